@@ -3,7 +3,6 @@ PYTHON ?= python3
 BIN := .venv/bin
 UV := $(shell command -v uv)
 INSTALL := $(if $(UV),uv pip install -q --compile-bytecode -p $(BIN)/python,$(BIN)/python -m pip install -q) -c constraints.txt
-SOURCE := haanji control pipeline telephony media
 
 .PHONY: demo test test-slow bench soak faults bench-accuracy lint
 
@@ -37,7 +36,7 @@ soak faults: .venv/.installed-dev
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy $(SOURCE)
+	$(BIN)/mypy
 	$(BIN)/python .ci/check_profiles.py
 	$(BIN)/lint-imports
 

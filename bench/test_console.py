@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 import uvloop
 
-from control.store import open_store
+from haanji.control.store import open_store
+from haanji.media.memory import MemoryWire
 from haanji.simulator.rig import loopback
-from media.memory import MemoryWire
 from tests.control.console.sample import add_calls
 
 pytestmark = pytest.mark.timeout(900)

@@ -14,16 +14,16 @@ import pytest
 import uvloop
 import xlsxwriter
 
-from control.api.app import create_app
-from control.calls.attempts import release_claim
-from control.calls.records import list_calls
-from control.dialer.claim import RouteLimits
-from control.dialer.held import HeldChannels
-from control.dialer.queue import DialQueue
-from control.plane import ControlPlane
-from control.settings import DialerSettings
-from control.store import open_store
 from haanji.connections import serving
+from haanji.control.api.app import create_app
+from haanji.control.calls.attempts import release_claim
+from haanji.control.calls.records import list_calls
+from haanji.control.control_plane import ControlPlane
+from haanji.control.dialer.claim import RouteLimits
+from haanji.control.dialer.held import HeldChannels
+from haanji.control.dialer.queue import DialQueue
+from haanji.control.settings import DialerSettings
+from haanji.control.store import open_store
 from haanji.settings import HttpSettings
 from haanji.web import listen
 from tests.control.rig import PROFILE, catalog

@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from pipeline.dialogue.contract import Heard
+from haanji.pipeline.dialogue.contract import Heard
 from tests.pipeline.dialogue.talk import bundled, talking
 
 

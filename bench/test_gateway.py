@@ -9,8 +9,8 @@ import time
 import numpy as np
 import pytest
 
-from control.gateway.open import trial_toolbox
-from control.store import open_store
+from haanji.control.gateway.open import trial_toolbox
+from haanji.control.store import open_store
 from tests.control.gateway.support import CATALOG, CEMENT, call_info, live, load_sample
 
 ROUNDS = 300

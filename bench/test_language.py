@@ -8,12 +8,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from pipeline.language.speakable import speakable
-from pipeline.language.understand import understand
-from pipeline.language.when import parse_callback
-from pipeline.llm.chat import open_model
-from pipeline.llm.clauses import ClauseSplitter
-from pipeline.llm.settings import ModelSettings
+from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.language.understand import understand
+from haanji.pipeline.language.when import parse_callback
+from haanji.pipeline.llm.chat import open_model
+from haanji.pipeline.llm.clauses import ClauseSplitter
+from haanji.pipeline.llm.settings import ModelSettings
 from tests.support import ROOT
 
 NOW = datetime(2027, 1, 5, 15, tzinfo=UTC)

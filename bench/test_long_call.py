@@ -8,15 +8,15 @@ import tracemalloc
 import uvloop
 
 from bench.calls import recordings, script
-from media.g711 import PCMU
-from media.memory import MemoryWire
-from media.recorder import Recorder
-from pipeline.llm.chat import open_model
-from pipeline.speech.engine import SpeechEngine
-from pipeline.turns.settings import TurnSettings
-from pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
-from pipeline.voice.turn_model import warm_turn_model
-from telephony.events import Answered
+from haanji.media.g711 import PCMU
+from haanji.media.memory import MemoryWire
+from haanji.media.recorder import Recorder
+from haanji.pipeline.llm.chat import open_model
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
+from haanji.pipeline.voice.turn_model import warm_turn_model
+from haanji.telephony.events import Answered
 from tests.doubles.chat import ChatDouble
 from tests.doubles.speech import KEYS, speech_process, speech_settings
 from tests.pipeline.dialogue.talk import talking

@@ -6,13 +6,13 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from media.events import SpeechAudio, SpeechPaused, SpeechResumed, SpeechStarted
-from media.g711 import PCMU
-from media.recorder import Recorder
-from media.rtp.packet import RtpPacket
-from media.rtp.ports import PortPool
-from media.rtp.session import RtpConfig
-from media.rtp.wire import RtpWire
+from haanji.media.events import SpeechAudio, SpeechPaused, SpeechResumed, SpeechStarted
+from haanji.media.g711 import PCMU
+from haanji.media.recorder import Recorder
+from haanji.media.rtp.packet import RtpPacket
+from haanji.media.rtp.ports import PortPool
+from haanji.media.rtp.session import RtpConfig
+from haanji.media.rtp.wire import RtpWire
 from tests.media import rig
 
 CALLS = 120

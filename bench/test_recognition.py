@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 import soundfile
 
-from media.g711 import PCMU
-from media.samples import FRAME_SAMPLES
-from pipeline.expectation import Expectation
-from pipeline.speech.local.answers import ASSENT
-from pipeline.speech.local.recogniser import Recogniser
-from pipeline.speech.models import RECOGNISER_FILES, fetch
+from haanji.media.g711 import PCMU
+from haanji.media.samples import FRAME_SAMPLES
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.local.answers import ASSENT
+from haanji.pipeline.speech.local.recogniser import Recogniser
+from haanji.pipeline.speech.models import RECOGNISER_FILES, fetch
 from tests.support import public_data
 
 YES_NO, DIGITS = Expectation("yes_no"), Expectation("digits", 6)

@@ -6,11 +6,11 @@ import time
 import numpy as np
 import uvloop
 
-from telephony.events import Answered
-from telephony.route import Dial
-from telephony.sip.driver import Driver
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.events import Answered
+from haanji.telephony.route import Dial
+from haanji.telephony.sip.driver import Driver
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 
 CALLS = 400
 

@@ -14,16 +14,16 @@ from uvicorn.server import ServerState
 from websockets.frames import Frame, Opcode
 
 from haanji.engine import Engine
+from haanji.media.samples import FRAME_SAMPLES
+from haanji.pipeline.hooks import CallRequest
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.settings import make_settings
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import Phone
-from media.samples import FRAME_SAMPLES
-from pipeline.hooks import CallRequest
-from pipeline.speech.settings import CUSTOMER_VOICE
-from telephony.streams.dialects import TWILIO
-from telephony.streams.line import StreamLine
-from telephony.streams.socket import DirectProtocol
-from telephony.streams.wire import StreamWire
+from haanji.telephony.streams.dialects import TWILIO
+from haanji.telephony.streams.line import StreamLine
+from haanji.telephony.streams.socket import DirectProtocol
+from haanji.telephony.streams.wire import StreamWire
 from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.twilio import TwilioDouble
 

@@ -8,13 +8,13 @@ import pytest
 
 from bench.calls.recordings import turns_of
 from bench.turn_trials import clips
-from media.clock import MediaClock
-from media.events import SpeechAudio, SpeechPaused
-from media.memory import MemoryWire
-from media.samples import FRAME_S, RATE, SAMPLES_PER_MS
-from media.segmenter import PAUSE_MS
-from pipeline.turns.endpoint import JUDGE_MS, UNFINISHED_BELOW
-from pipeline.voice.turn_model import WINDOW_S, probability_finished
+from haanji.media.clock import MediaClock
+from haanji.media.events import SpeechAudio, SpeechPaused
+from haanji.media.memory import MemoryWire
+from haanji.media.samples import FRAME_S, RATE, SAMPLES_PER_MS
+from haanji.media.segmenter import PAUSE_MS
+from haanji.pipeline.turns.endpointing import JUDGE_MS, UNFINISHED_BELOW
+from haanji.pipeline.voice.turn_model import WINDOW_S, probability_finished
 from tests.support import public_data
 
 

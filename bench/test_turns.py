@@ -10,14 +10,14 @@ from pipecat.audio.vad.silero import SileroVADAnalyzer
 from pipecat.audio.vad.vad_analyzer import VADState
 
 from bench.turn_trials import PhoneWire, clips, each, measure, p50, share, sound_ms, speech_rms, trial
-from media.g711 import PCMU
-from media.samples import FRAME_MS, FRAME_SAMPLES, RATE, SAMPLES_PER_MS
-from pipeline.expectation import Expectation
-from pipeline.language.numbers import parse_digits
-from pipeline.language.understand import understand
-from pipeline.language.words import words
-from pipeline.voice.rehearsal import RECOGNITION_MS
-from telephony.events import Words
+from haanji.media.g711 import PCMU
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, RATE, SAMPLES_PER_MS
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.numbers import parse_digits
+from haanji.pipeline.language.understand import understand
+from haanji.pipeline.language.words import words
+from haanji.pipeline.voice.rehearsal import RECOGNITION_MS
+from haanji.telephony.events import Words
 from tests.pipeline.voice.stage import GREETING, READ_BACK
 from tests.support import public_data
 

@@ -10,7 +10,7 @@ import pytest
 import uvloop
 
 from haanji.logs import configure_logging
-from pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.engine import SpeechEngine
 from tests.doubles.speech import KEYS, speech_process, speech_settings
 from tests.pipeline.speech.rig import calling, sound
 

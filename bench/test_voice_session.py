@@ -11,19 +11,19 @@ import uvloop
 
 from bench.turn_trials import clips
 from haanji.logs import configure_logging
+from haanji.media.clock import MediaClock
+from haanji.media.memory import MemoryWire
+from haanji.media.samples import FRAME_MS, RATE
+from haanji.pipeline.llm.chat import open_model
+from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.pipeline.voice.rehearsal import MemoryLine
+from haanji.pipeline.voice.session import VoiceSession
+from haanji.pipeline.voice.turn_model import warm_turn_model
 from haanji.simulator.customer import Customer
-from media.clock import MediaClock
-from media.memory import MemoryWire
-from media.samples import FRAME_MS, RATE
-from pipeline.llm.chat import open_model
-from pipeline.record import MemoryLog
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
-from pipeline.turns.settings import TurnSettings
-from pipeline.voice.rehearsal import MemoryLine
-from pipeline.voice.session import VoiceSession
-from pipeline.voice.turn_model import warm_turn_model
-from telephony.events import Answered, EndReason
+from haanji.telephony.events import Answered, EndReason
 from tests.doubles.chat import ChatDouble
 from tests.doubles.speech import KEYS, speech_process, speech_settings
 from tests.pipeline.dialogue.talk import make_profile, talking

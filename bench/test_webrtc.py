@@ -7,9 +7,9 @@ import time
 import uvloop
 from aiortc import RTCConfiguration, RTCPeerConnection, RTCRtpCodecCapability, RTCSessionDescription
 
-from media.clock import MediaClock
-from media.samples import RATE
-from telephony.webrtc.peer import RtcLine, RtcWire
+from haanji.media.clock import MediaClock
+from haanji.media.samples import RATE
+from haanji.telephony.webrtc.peer import RtcLine, RtcWire
 
 CALLS, TALK_S = 20, 4
 

@@ -9,17 +9,17 @@ import numpy as np
 import soundfile
 
 from haanji.logs import configure_logging
-from media.g711 import PCMU
-from media.jitter import JitterBuffer
-from media.memory import MemoryWire
-from media.samples import FRAME_MS, FRAME_SAMPLES, SAMPLES_PER_MS, SILENCE
-from pipeline.record import MemoryLog
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.settings import SpeechSettings
-from pipeline.turns.settings import TurnSettings
-from pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
-from pipeline.voice.turn_model import warm_turn_model
-from telephony.events import Answered
+from haanji.media.g711 import PCMU
+from haanji.media.jitter import JitterBuffer
+from haanji.media.memory import MemoryWire
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, SAMPLES_PER_MS, SILENCE
+from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.settings import SpeechSettings
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
+from haanji.pipeline.voice.turn_model import warm_turn_model
+from haanji.telephony.events import Answered
 from tests.pipeline.voice.stage import Script
 from tests.support import public_data
 

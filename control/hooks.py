@@ -1,9 +1,9 @@
 """What profiles declare for the engine to find before it starts."""
 
-from pipeline.hooks import Demo, Section
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.code import BUNDLED
-from pipeline.profile.profile import Profile
+from haanji.pipeline.hooks import Demo, Section
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.code import BUNDLED
+from haanji.pipeline.profile.profile import Profile
 
 
 def by_precedence(catalog: Catalog) -> list[Profile]:

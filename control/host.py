@@ -9,17 +9,17 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from control.calls.records import get_call
-from control.calls.retry import CONVERSED
-from control.outbox.worker import Delivery, describe
-from control.phones import zones_of
-from pipeline.errors import HaanjiError
-from pipeline.hooks import AfterCall, BeforeDial, Call, CallRequest, Dispatched, Hourly, NoAnswer
+from haanji.control.calls.records import get_call
+from haanji.control.calls.retry import CONVERSED
+from haanji.control.outbox.worker import Delivery, describe
+from haanji.control.phones import zones_of
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import AfterCall, BeforeDial, Call, CallRequest, Dispatched, Hourly, NoAnswer
 
 if TYPE_CHECKING:
     import aiohttp
 
-    from control.plane import ControlPlane
+    from haanji.control.control_plane import ControlPlane
 
 logger = logging.getLogger(__name__)
 _BEFORE_DIAL_TIMEOUT_S = 20

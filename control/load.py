@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from media.clock import MediaClock
+from haanji.media.clock import MediaClock
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from typing import Any
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric, ProcessCollector
 from prometheus_client.exposition import generate_latest
 
-from pipeline.record import CallInfo, Ending, Turn
+from haanji.pipeline.record import CallInfo, Ending, Turn
 
 Family = tuple[str, str, str, list[tuple[str, dict[str, str], float]]]
 """A metric's name, help, type and samples, in built-in types that can pass between processes."""

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import phonenumbers
 from phonenumbers import PhoneNumber, PhoneNumberType
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 _ROUNDED = re.compile(r"\d(?:[.,]\d+)?e\+?\d+", re.IGNORECASE)
 _AS_DECIMAL = re.compile(r"(\d{8,})[.,]0{1,2}")

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from control.dialer.claim import RouteLimits
-from telephony.route import Route
+from haanji.control.dialer.claim import RouteLimits
+from haanji.telephony.route import Route
 
 
 @dataclass(frozen=True, slots=True)
-class Way:
+class RouteEntry:
     """A route, and the calls that it is for."""
 
     route: Route
@@ -23,7 +23,7 @@ class Way:
     """It runs the conversation itself, so a dial brings the words that it needs."""
 
     def match(self, phone: str) -> int | None:
-        """How many characters of the number this way's prefixes cover, or None if it does not serve it."""
+        """How many characters of the number this entry's prefixes cover, or None if it does not serve it."""
         return max(
             (len(prefix) for prefix in self.prefixes or ("",) if phone.startswith(prefix)), default=None
         )
@@ -31,7 +31,7 @@ class Way:
 
 @dataclass(slots=True)
 class RoutingTable:
-    ways: dict[str, Way] = field(default_factory=dict)
+    entries: dict[str, RouteEntry] = field(default_factory=dict)
 
     def routes_for(self, wanted: Sequence[str], phone: str) -> list[str]:
         """The profile's own routes in its order; else the longest prefix first.
@@ -39,10 +39,12 @@ class RoutingTable:
         A route that seems down is used only when there is no other, as some trunks merely ignore probes.
         """
         serving = {
-            name: length for name, way in self.ways.items() if (length := way.match(phone)) is not None
+            name: length for name, entry in self.entries.items() if (length := entry.match(phone)) is not None
         }
-        ranked = sorted(serving, key=lambda name: (-serving[name], self.ways[name].priority))
-        general = [name for name in ranked if not (self.ways[name].only_by_name or self.ways[name].fallback)]
+        ranked = sorted(serving, key=lambda name: (-serving[name], self.entries[name].priority))
+        general = [
+            name for name in ranked if not (self.entries[name].only_by_name or self.entries[name].fallback)
+        ]
         chosen = [name for name in wanted if name in serving] if wanted else general
-        fallbacks = [name for name in ranked if self.ways[name].fallback and name not in chosen]
-        return [name for name in chosen + fallbacks if self.ways[name].route.healthy] or chosen
+        fallbacks = [name for name in ranked if self.entries[name].fallback and name not in chosen]
+        return [name for name in chosen + fallbacks if self.entries[name].route.healthy] or chosen

@@ -8,32 +8,32 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from control.dialer.claim import Claim, Finished
-from control.gateway.core import Gateway
-from control.gateway.entry import ENTRY
-from control.gateway.open import live_toolbox, trial_toolbox
-from control.gateway.settings import tool_settings
-from control.hosted import run_hosted
-from control.outbox.worker import describe
-from control.recordings.carriers import request_copy
-from control.routing import RoutingTable
-from control.settings import RecordingSettings
-from control.store import Store
-from media.clock import MediaClock
-from media.recorder import Recorder
-from pipeline.dialogue.core import FlowDialogue
-from pipeline.knowledge.library import Library
-from pipeline.llm.contract import ChatModel
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.hosted import hosted_texts
-from pipeline.profile.profile import Profile
-from pipeline.record import CallInfo, Ending, current_call_id
-from pipeline.speech.engine import SpeechEngine
-from pipeline.text_session import run_text_session
-from pipeline.voice.session import VoiceSession
-from telephony.events import EndReason
-from telephony.line import AudioLine, Line, TextLine
-from telephony.route import Dial
+from haanji.control.dialer.claim import Claim, Finished
+from haanji.control.gateway.core import Gateway
+from haanji.control.gateway.entry import ENTRY
+from haanji.control.gateway.open import live_toolbox, trial_toolbox
+from haanji.control.gateway.settings import tool_settings
+from haanji.control.hosted_call import run_hosted
+from haanji.control.outbox.worker import describe
+from haanji.control.recordings.carriers import request_copy
+from haanji.control.routing import RoutingTable
+from haanji.control.settings import RecordingSettings
+from haanji.control.store import Store
+from haanji.media.clock import MediaClock
+from haanji.media.recorder import Recorder
+from haanji.pipeline.dialogue.core import FlowDialogue
+from haanji.pipeline.knowledge.library import Library
+from haanji.pipeline.llm.contract import ChatModel
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.hosted_texts import hosted_texts
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.record import CallInfo, Ending, current_call_id
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.text_session import run_text_session
+from haanji.pipeline.voice.session import VoiceSession
+from haanji.telephony.events import EndReason
+from haanji.telephony.line import AudioLine, Line, TextLine
+from haanji.telephony.route import Dial
 
 logger = logging.getLogger(__name__)
 
@@ -52,10 +52,12 @@ class Runner:
     knowledge: Library
 
     async def dial(self, claim: Claim) -> Finished:
-        call, way = claim.call, self.routing.ways[claim.route]
-        words = hosted_texts(self.catalog.get(call.profile), call.lang).variables(call) if way.hosted else {}
+        call, entry = claim.call, self.routing.entries[claim.route]
+        words = (
+            hosted_texts(self.catalog.get(call.profile), call.lang).variables(call) if entry.hosted else {}
+        )
         dial = Dial(call.attempt_id, call.phone, call.profile, call.lang, variables=words)
-        return await self.converse(await way.route.dial(dial), claim)
+        return await self.converse(await entry.route.dial(dial), claim)
 
     async def converse(self, line: Line, claim: Claim) -> Finished:
         """Whatever goes wrong here ends this call alone, and hangs it up."""

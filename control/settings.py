@@ -6,10 +6,10 @@ from typing import Literal, Self
 from phonenumbers import SUPPORTED_REGIONS
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
 
-from control.dialer.hours import QuietHours
-from control.phones import parse_phone
-from pipeline.calling import Calling
-from pipeline.errors import HaanjiError
+from haanji.control.dialer.hours import QuietHours
+from haanji.control.phones import parse_phone
+from haanji.pipeline.calling import Calling
+from haanji.pipeline.errors import HaanjiError
 
 
 class _Section(BaseModel):

@@ -9,11 +9,11 @@ from typing import Any
 
 import asyncpg
 
-from control.db.journal import Journal
-from control.db.pool import Database, open_database, surviving
-from control.db.signals import Signals
-from control.ids import new_id
-from pipeline.errors import HaanjiError
+from haanji.control.db.journal import Journal
+from haanji.control.db.pool import Database, open_database, surviving
+from haanji.control.db.signals import Signals
+from haanji.control.ids import new_id
+from haanji.pipeline.errors import HaanjiError
 
 
 class NotFound(HaanjiError):

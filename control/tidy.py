@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from control.recordings.erase import sweep
-from control.settings import RetentionSettings
-from control.store import Store
+from haanji.control.recordings.erase import sweep
+from haanji.control.settings import RetentionSettings
+from haanji.control.store import Store
 
 _ABANDONED_S = 86400
 # Nobody knows whether the caller of an unfinished recording allowed it to be kept.

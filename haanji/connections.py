@@ -10,7 +10,7 @@ import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from telephony.streams.socket import DirectProtocol
+from haanji.telephony.streams.socket import DirectProtocol
 
 if TYPE_CHECKING:
     from haanji.workers.member import Member

@@ -5,17 +5,17 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Literal
 
-from control.plane import ControlPlane
-from control.store import Store, open_store
+from haanji.control.control_plane import ControlPlane
+from haanji.control.store import Store, open_store
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import Check
+from haanji.pipeline.llm.chat import check_keys as check_model_keys
+from haanji.pipeline.speech.doctor import check_keys as check_speech_keys
 from haanji.routes import open_accounts
 from haanji.settings import Settings, load_knowledge, load_profiles, load_speech
-from pipeline.errors import HaanjiError
-from pipeline.hooks import Check
-from pipeline.llm.chat import check_keys as check_model_keys
-from pipeline.speech.doctor import check_keys as check_speech_keys
-from telephony.carrier.line import describe
-from telephony.route import RouteError
-from telephony.sip.check import check_trunk
+from haanji.telephony.carrier.line import describe
+from haanji.telephony.route import RouteError
+from haanji.telephony.sip.check import check_trunk
 
 
 @dataclass(frozen=True, slots=True)

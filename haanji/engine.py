@@ -11,29 +11,29 @@ from typing import TYPE_CHECKING, Any, Self
 
 from starlette.types import ASGIApp
 
-from control.api.app import create_app
-from control.console.app import Console
-from control.console.trials import Trials
-from control.dialer.scheduler import Scheduler
-from control.gateway.api import bland_router, owner_router
-from control.load import Load
-from control.plane import ControlPlane
-from control.recordings.carriers import COPY, copy_recording
-from control.runner import Runner
-from control.store import background, open_store
 from haanji.connections import serving
+from haanji.control.api.app import create_app
+from haanji.control.console.app import Console
+from haanji.control.console.trials import Trials
+from haanji.control.control_plane import ControlPlane
+from haanji.control.dialer.scheduler import Scheduler
+from haanji.control.gateway.api import bland_router, owner_router
+from haanji.control.load import Load
+from haanji.control.recordings.carriers import COPY, copy_recording
+from haanji.control.runner import Runner
+from haanji.control.store import background, open_store
+from haanji.media.clock import MediaClock
 from haanji.monitor import Monitor
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.llm.chat import open_model
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.voice.turn_model import turn_model_worked_s, warm_turn_model
 from haanji.roles import confine
 from haanji.routes import Routes
 from haanji.settings import Role, Settings, load_knowledge, load_profiles, load_speech
+from haanji.telephony.line import Line
 from haanji.web import listen, local_url, owner_token
-from media.clock import MediaClock
-from pipeline.errors import HaanjiError
-from pipeline.llm.chat import open_model
-from pipeline.profile.profile import Profile
-from pipeline.speech.engine import SpeechEngine
-from pipeline.voice.turn_model import turn_model_worked_s, warm_turn_model
-from telephony.line import Line
 
 if TYPE_CHECKING:
     from haanji.workers.member import Member
@@ -174,7 +174,7 @@ class Engine:
         self.scheduler = Scheduler(
             self.plane,
             self.runner.dial,
-            limits={name: way.limits for name, way in table.ways.items()},
+            limits={name: entry.limits for name, entry in table.entries.items()},
             routes_for=lambda name, phone: table.routes_for(self.catalog.get(name).spec.routes, phone),
             has_room=self.has_room,
             pause_s=self.load.dial_pause_s,

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from loguru import logger as pipecat_logger
 
-from pipeline.record import current_call_id
+from haanji.pipeline.record import current_call_id
 
 if TYPE_CHECKING:
     from loguru import Message

@@ -9,11 +9,11 @@ from fastapi import APIRouter
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from starlette.responses import Response
 
-from control import metrics
-from control.api.common import json_response
-from control.console.health import status
-from control.db.pool import OUTAGE
-from control.metrics import Family
+from haanji.control import metrics
+from haanji.control.api.common import json_response
+from haanji.control.console.health import status
+from haanji.control.db.pool import OUTAGE
+from haanji.control.metrics import Family
 
 if TYPE_CHECKING:
     from haanji.engine import Engine
@@ -75,7 +75,7 @@ class Monitor:
         """This process's own metrics."""
         engine = self._engine
         journal, sip, load = engine.store.journal, engine.routes.sip, engine.load
-        ways = engine.routes.table.ways if engine.takes_calls else {}
+        entries = engine.routes.table.entries if engine.takes_calls else {}
         families = [
             *metrics.counted(),
             _gauge("calls_active", "Calls in progress or about to be dialled.", engine.scheduler.active),
@@ -88,7 +88,9 @@ class Monitor:
             _gauge("spooling", "Whether records wait on disk for the database.", journal.behind),
             _split("records_dropped_total", "Lost records.", "queue", {"journal": journal.dropped}),
             _split("sip_refused_total", "SIP messages dropped or refused.", "cause", sip.counters),
-            _split("route_up", "Route health.", "route", {name: w.route.healthy for name, w in ways.items()}),
+            _split(
+                "route_up", "Route health.", "route", {name: w.route.healthy for name, w in entries.items()}
+            ),
         ]
         worker = {"worker": engine.settings.worker.id or "main"}
         return [

@@ -40,7 +40,7 @@ async def running_engine(
         with seldom_collecting():
             if role != "api":
                 await speech.launch()
-            from control.store import background
+            from haanji.control.store import background
             from haanji.engine import Engine
 
             engine = await stack.enter_async_context(Engine(settings, role, member, speech))

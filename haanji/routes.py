@@ -7,21 +7,21 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from control.dialer.claim import RouteLimits
-from control.routing import RoutingTable, Way
+from haanji.control.dialer.claim import RouteLimits
+from haanji.control.routing import RouteEntry, RoutingTable
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.profile import Profile
 from haanji.settings import Settings
-from pipeline.errors import HaanjiError
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.profile import Profile
-from telephony.carrier.account import Account, Site
-from telephony.carrier.settings import CarrierSettings
-from telephony.retell.account import RetellAccount
-from telephony.route import Incoming
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.shared import SharedPort
-from telephony.streams.exotel import ExotelAccount
-from telephony.streams.plivo import PlivoAccount, VobizAccount
-from telephony.twilio.account import TwilioAccount
+from haanji.telephony.carrier.account import Account, Site
+from haanji.telephony.carrier.settings import CarrierSettings
+from haanji.telephony.retell.account import RetellAccount
+from haanji.telephony.route import Incoming
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.shared import SharedPort
+from haanji.telephony.streams.exotel import ExotelAccount
+from haanji.telephony.streams.plivo import PlivoAccount, VobizAccount
+from haanji.telephony.twilio.account import TwilioAccount
 
 logger = logging.getLogger(__name__)
 
@@ -50,12 +50,14 @@ class Routes:
         """Carriers' webhooks and sockets, which check signatures themselves."""
         for name, trunk in settings.trunks.items():
             limits = RouteLimits(trunk.max_calls, trunk.calls_per_second)
-            self.table.ways[name] = Way(self.sip.routes[name], limits, trunk.prefixes, trunk.priority)
+            self.table.entries[name] = RouteEntry(
+                self.sip.routes[name], limits, trunk.prefixes, trunk.priority
+            )
         for name, account in self.accounts.items():
             table, hosted = account.settings, name == "retell"
             if table.caller_id:
                 limits = RouteLimits(table.max_calls, table.calls_per_second, last_resort=hosted)
-                self.table.ways[name] = Way(
+                self.table.entries[name] = RouteEntry(
                     account,
                     limits,
                     table.prefixes,
@@ -84,7 +86,7 @@ class Routes:
             except HaanjiError as error:
                 raise HaanjiError(f"twilio.modes: {error}") from None
         for profile in catalog.working():
-            for name in set(profile.spec.routes) - self.table.ways.keys():
+            for name in set(profile.spec.routes) - self.table.entries.keys():
                 logger.warning(
                     "The profile %s names the route %s, which is not set up to dial", profile.name, name
                 )
@@ -105,10 +107,10 @@ class Routes:
 
     def needs_speech(self, profile: Profile) -> bool:
         """Whether any of this profile's calls may use our own recognition and voice."""
-        ways, twilio = self.table.ways, self._settings.twilio
-        names = {name for name in profile.spec.routes if name in ways}
+        entries, twilio = self.table.entries, self._settings.twilio
+        names = {name for name in profile.spec.routes if name in entries}
         if not profile.spec.routes:
-            names = {name for name, way in ways.items() if way.fallback or not way.only_by_name}
+            names = {name for name, entry in entries.items() if entry.fallback or not entry.only_by_name}
         names |= {
             setting.partition(".")[0] for setting, name in self.inbound_profiles() if name == profile.name
         }

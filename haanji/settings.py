@@ -16,31 +16,36 @@ from pydantic import (
     field_validator,
 )
 
-from control.console.settings import ConsoleSettings
-from control.gateway.settings import BlandSettings
-from control.hooks import declared_sections
-from control.settings import DialerSettings, RecordingSettings, ResultWebhookSettings, RetentionSettings
+from haanji.control.console.settings import ConsoleSettings
+from haanji.control.gateway.settings import BlandSettings
+from haanji.control.hooks import declared_sections
+from haanji.control.settings import (
+    DialerSettings,
+    RecordingSettings,
+    ResultWebhookSettings,
+    RetentionSettings,
+)
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.library import Library
+from haanji.pipeline.knowledge.settings import KnowledgeSettings
+from haanji.pipeline.llm.settings import KEY_NAMES as MODEL_KEYS
+from haanji.pipeline.llm.settings import ModelSettings
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.speech.settings import KEY_NAMES as SPEECH_KEYS
+from haanji.pipeline.speech.settings import SpeechSettings
 from haanji.settings_files import read_env, read_toml
-from haanji.shapes import validate
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.library import Library
-from pipeline.knowledge.settings import KnowledgeSettings
-from pipeline.llm.settings import KEY_NAMES as MODEL_KEYS
-from pipeline.llm.settings import ModelSettings
-from pipeline.profile.catalog import Catalog
-from pipeline.speech.settings import KEY_NAMES as SPEECH_KEYS
-from pipeline.speech.settings import SpeechSettings
-from telephony.carrier.settings import (
+from haanji.telephony.carrier.settings import (
     ExotelSettings,
     PlivoSettings,
     RetellSettings,
     TwilioSettings,
     VobizSettings,
 )
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.validation import validate
 
 if TYPE_CHECKING:
-    from pipeline.speech.engine import SpeechEngine
+    from haanji.pipeline.speech.engine import SpeechEngine
 
 CONFIG_FILE = Path("haanji.toml")
 ENV_PREFIX = "HAANJI_"
@@ -206,7 +211,7 @@ def load_knowledge(settings: Settings) -> Library:
 
 
 def load_speech(settings: Settings) -> "SpeechEngine":
-    from pipeline.speech.engine import SpeechEngine
+    from haanji.pipeline.speech.engine import SpeechEngine
 
     return SpeechEngine(settings.speech, settings.keys, settings.data_dir / "phrases")
 

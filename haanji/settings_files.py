@@ -9,7 +9,7 @@ from typing import Any
 
 from dotenv.parser import parse_stream
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 _CURLY_QUOTES = "\u201c\u201d\u2018\u2019"
 

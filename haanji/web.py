@@ -5,8 +5,8 @@ import secrets
 import socket
 from contextlib import suppress
 
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import HttpSettings, Settings
-from pipeline.errors import HaanjiError
 
 
 def owner_token(settings: Settings) -> str:

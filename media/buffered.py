@@ -3,8 +3,8 @@
 from abc import ABC, abstractmethod
 from collections import deque
 
-from media.jitter import JitterBuffer
-from media.samples import FRAME_MS, Samples
+from haanji.media.jitter import JitterBuffer
+from haanji.media.samples import FRAME_MS, Samples
 
 MARK_PATIENCE_MS = 800
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from media.samples import FRAME_SAMPLES, RATE, Samples
+from haanji.media.samples import FRAME_SAMPLES, RATE, Samples
 
 # The reference is delayed by less than the echo, so that the jitter buffer may shrink.
 DELAY_MARGIN_FRAMES = 5

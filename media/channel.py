@@ -3,14 +3,14 @@
 import logging
 from collections.abc import Callable
 
-from media.echo import EchoControl
-from media.events import ChannelEvent, Listener, Wake
-from media.playout import Playout
-from media.recorder import Recorder
-from media.samples import FRAME_MS, RATE, SILENCE, Samples
-from media.segmenter import Segmenter
-from media.tones import Pitch, ToneTracker
-from media.wire import Wire
+from haanji.media.echo import EchoControl
+from haanji.media.events import ChannelEvent, Listener, Wake
+from haanji.media.playout import Playout
+from haanji.media.recorder import Recorder
+from haanji.media.samples import FRAME_MS, RATE, SILENCE, Samples
+from haanji.media.segmenter import Segmenter
+from haanji.media.tones import Pitch, ToneTracker
+from haanji.media.wire import Wire
 
 logger = logging.getLogger(__name__)
 

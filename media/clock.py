@@ -6,12 +6,12 @@ from collections import deque
 from importlib import import_module
 from itertools import islice
 
-from media.channel import Bridge, Channel, OnError
-from media.events import Listener
-from media.recorder import Recorder
-from media.samples import FRAME_S, SILENCE
-from media.vad import VoiceBank, rested_state
-from media.wire import Wire
+from haanji.media.channel import Bridge, Channel, OnError
+from haanji.media.events import Listener
+from haanji.media.recorder import Recorder
+from haanji.media.samples import FRAME_S, SILENCE
+from haanji.media.vad import VoiceBank, rested_state
+from haanji.media.wire import Wire
 
 logger = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from collections import deque
 
 import numpy as np
 
-from media.canceller import Canceller
-from media.samples import FRAME_MS, FRAME_SAMPLES, SILENCE, Samples
+from haanji.media.canceller import Canceller
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, SILENCE, Samples
 
 NEAR_FRAMES = 10
 MAX_DELAY_FRAMES = 40

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from media.samples import Samples
-from media.utterance import Utterance
+from haanji.media.samples import Samples
+from haanji.media.utterance import Utterance
 
 
 @dataclass(frozen=True, slots=True)

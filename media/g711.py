@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from media.samples import Samples
+from haanji.media.samples import Samples
 
 
 @dataclass(frozen=True, slots=True, eq=False)

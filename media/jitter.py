@@ -7,7 +7,7 @@ been concealed. Delay that a whole second did not need is given back by dropping
 
 import numpy as np
 
-from media.samples import FRAME_SAMPLES, RATE, SAMPLES_PER_MS, SILENCE, Samples
+from haanji.media.samples import FRAME_SAMPLES, RATE, SAMPLES_PER_MS, SILENCE, Samples
 
 MAX_PACKETS = 500
 MAX_GAP_SAMPLES = RATE // 5

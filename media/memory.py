@@ -4,8 +4,8 @@ from collections import deque
 
 import numpy as np
 
-from media.g711 import PCMU, Codec
-from media.samples import FRAME_MS, FRAME_SAMPLES, SILENCE, Samples
+from haanji.media.g711 import PCMU, Codec
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, SILENCE, Samples
 
 
 class MemoryWire:

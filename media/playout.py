@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from media.events import Listener, UtteranceHeard, UtteranceStarted
-from media.samples import FRAME_SAMPLES, SAMPLES_PER_MS, Samples
-from media.utterance import Utterance
-from media.wire import Wire
+from haanji.media.events import Listener, UtteranceHeard, UtteranceStarted
+from haanji.media.samples import FRAME_SAMPLES, SAMPLES_PER_MS, Samples
+from haanji.media.utterance import Utterance
+from haanji.media.wire import Wire
 
 __all__ = ["Playout", "Utterance"]
 

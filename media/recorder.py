@@ -11,8 +11,8 @@ from typing import IO
 
 import numpy as np
 
-from media.priority import give_way
-from media.samples import FRAME_MS, RATE, SAMPLES_PER_MS, SILENCE, Samples
+from haanji.media.priority import give_way
+from haanji.media.samples import FRAME_MS, RATE, SAMPLES_PER_MS, SILENCE, Samples
 
 logger = logging.getLogger(__name__)
 

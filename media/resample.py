@@ -5,7 +5,7 @@ import struct
 import numpy as np
 import soxr
 
-from media.samples import RATE, Samples
+from haanji.media.samples import RATE, Samples
 
 MAX_HEADER_BYTES = 1 << 16
 _PCM_FORMATS = (1, 0xFFFE)

@@ -9,9 +9,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from media.events import Listener, SpeechAudio, SpeechEnded, SpeechPaused, SpeechResumed, SpeechStarted
-from media.samples import FRAME_MS, SILENCE, Samples
-from media.vad import ABOVE_FLOOR_DB, SPEECH
+from haanji.media.events import Listener, SpeechAudio, SpeechEnded, SpeechPaused, SpeechResumed, SpeechStarted
+from haanji.media.samples import FRAME_MS, SILENCE, Samples
+from haanji.media.vad import ABOVE_FLOOR_DB, SPEECH
 
 PRE_ROLL_MS = 300
 CHUNK_FRAMES = 3

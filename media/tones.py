@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from media.events import Tone
-from media.samples import FRAME_MS, FRAME_SAMPLES, RATE, SAMPLES_PER_MS, Samples
+from haanji.media.events import Tone
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, RATE, SAMPLES_PER_MS, Samples
 
 KEYPAD = "123A456B789C*0#D"
 ROW_HZ = (697, 770, 852, 941)

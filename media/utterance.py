@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from media.samples import FRAME_SAMPLES, SAMPLES_PER_MS, Samples
+from haanji.media.samples import FRAME_SAMPLES, SAMPLES_PER_MS, Samples
 
 # Stands in for the length of a phrase that is still being synthesized.
 TYPICAL_MS_PER_LETTER = 65

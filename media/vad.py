@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from media.samples import FRAME_SAMPLES, RATE, Samples
-from media.tones import Pitch, find_tones
+from haanji.media.samples import FRAME_SAMPLES, RATE, Samples
+from haanji.media.tones import Pitch, find_tones
 
 WINDOW = 256
 CONTEXT = 32

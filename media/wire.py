@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from media.samples import Samples
+from haanji.media.samples import Samples
 
 
 class Wire(Protocol):

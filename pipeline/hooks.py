@@ -12,8 +12,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import TypeAdapter
 
-from pipeline.calling import Calling as Calling
-from pipeline.errors import HaanjiError
+from haanji.pipeline.calling import Calling as Calling
+from haanji.pipeline.errors import HaanjiError
 
 if TYPE_CHECKING:
     from collections.abc import AsyncIterator

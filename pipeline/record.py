@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any, Literal, Protocol
 from zoneinfo import ZoneInfo
 
-from telephony.events import EndReason
+from haanji.telephony.events import EndReason
 
 current_call_id: ContextVar[str | None] = ContextVar("current_call_id", default=None)
 """The call that the running task serves, for log lines."""
@@ -72,7 +72,7 @@ class MemoryLog:
 
 @dataclass(frozen=True, slots=True)
 class Ending:
-    """How a conversation ended. `rung` and `retry_after_s` are as in `telephony.events.Ended`."""
+    """How a conversation ended. `rung` and `retry_after_s` are as in `haanji.telephony.events.Ended`."""
 
     reason: EndReason
     detail: str = ""

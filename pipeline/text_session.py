@@ -4,11 +4,11 @@ import asyncio
 from contextlib import aclosing
 from dataclasses import replace
 
-from pipeline.dialogue.contract import Dialogue, Hangup, Heard, Reply, Say, StopRecording, Transfer
-from pipeline.language.cues import machine_kind
-from pipeline.language.pins import without_pin
-from pipeline.record import CallLog, Ending, Turn
-from telephony.events import (
+from haanji.pipeline.dialogue.contract import Dialogue, Hangup, Heard, Reply, Say, StopRecording, Transfer
+from haanji.pipeline.language.cues import machine_kind
+from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.record import CallLog, Ending, Turn
+from haanji.telephony.events import (
     Answered,
     Digit,
     Ended,
@@ -19,7 +19,7 @@ from telephony.events import (
     MachineDetected,
     Words,
 )
-from telephony.line import TextLine
+from haanji.telephony.line import TextLine
 
 KEY_GAP_S = 3.0
 """How long to wait for the next key of a number."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
-from pipeline.expectation import Expectation
+from haanji.pipeline.expectation import Expectation
 
 Source = Literal["flow", "model", "retell", "bland", "approval"]
 Status = Literal["done", "blocked", "ask", "confirm", "approval", "escalated", "failed"]

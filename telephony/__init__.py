@@ -1,1 +1,1 @@
-"""Ways to reach a caller. Each route hands the layers above a line (see `telephony.line`)."""
+"""Ways to reach a caller. Each route hands the layers above a line (see `haanji.telephony.line`)."""

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from media.utterance import Utterance
-from media.wire import Wire
-from telephony.events import Answered, Ended, LineEvent
+from haanji.media.utterance import Utterance
+from haanji.media.wire import Wire
+from haanji.telephony.events import Answered, Ended, LineEvent
 
 MAX_EVENTS = 20_000
 """Keys, words and the like in one call, which bounds every queue that they wait in. Then it is hung up."""

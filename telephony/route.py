@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
 
-from telephony.line import Line
+from haanji.telephony.line import Line
 
 
 class RouteError(Exception):

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import asyncpg
 import pytest
 
-from control.db.embedded import EmbeddedServer
-from control.db.migrate import migrate
-from control.store import open_store
+from haanji.control.db.embedded import EmbeddedServer
+from haanji.control.db.migrate import migrate
+from haanji.control.store import open_store
 
 _numbers = itertools.count()
 

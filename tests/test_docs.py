@@ -9,8 +9,8 @@ import typer.main
 
 from haanji.cli import COMMANDS, profile_commands
 from haanji.cli.settings import reference
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import make_settings
-from pipeline.errors import HaanjiError
 from tests.support import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])

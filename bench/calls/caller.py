@@ -13,9 +13,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from bench.calls.recordings import LINE_NOISE, Recording
+from haanji.media.g711 import PCMU
+from haanji.media.samples import FRAME_S, RATE
 from haanji.simulator.customer import AUDIBLE
-from media.g711 import PCMU
-from media.samples import FRAME_S, RATE
 
 AGENT_DONE_S = 0.7
 PATIENCE_S = 6

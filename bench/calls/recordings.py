@@ -8,9 +8,9 @@ from functools import cache
 import numpy as np
 import soundfile
 
-from media.g711 import PCMU
-from media.samples import FRAME_SAMPLES, RATE
-from pipeline.language.understand import understand
+from haanji.media.g711 import PCMU
+from haanji.media.samples import FRAME_SAMPLES, RATE
+from haanji.pipeline.language.understand import understand
 from tests.support import public_data
 
 NOISE_RMS = 20

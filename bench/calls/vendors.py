@@ -12,7 +12,7 @@ from aiohttp import web
 
 from bench.calls import recordings, script
 from bench.calls.metronome import Metronome
-from media.g711 import PCMU
+from haanji.media.g711 import PCMU
 from tests.doubles import speech_recognition, speech_voices
 from tests.doubles.chat import ChatDouble
 from tests.doubles.speech import SpeechDouble

@@ -5,14 +5,14 @@ from collections.abc import Awaitable, Callable, Sequence
 from fastapi import APIRouter, FastAPI, Request
 from starlette.responses import Response
 
-from control.api import calls, campaigns, data
-from control.api.common import json_response
-from control.api.errors import explain_errors
-from control.api.guard import Authorize, Guard
-from control.campaigns.sheet import LARGEST_FILE
-from control.hooks import by_precedence
-from control.plane import ControlPlane
-from pipeline.hooks import Host, Trigger, Webhook
+from haanji.control.api import calls, campaigns, data
+from haanji.control.api.common import json_response
+from haanji.control.api.errors import explain_errors
+from haanji.control.api.guard import Authorize, Guard
+from haanji.control.campaigns.sheet import LARGEST_FILE
+from haanji.control.control_plane import ControlPlane
+from haanji.control.hooks import by_precedence
+from haanji.pipeline.hooks import Host, Trigger, Webhook
 
 
 def create_app(

@@ -9,12 +9,12 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from control.api.common import Plane, json_response
-from control.calls.records import get_call, list_calls
-from control.ids import new_id
-from control.phones import parse_phone
-from control.store import NotFound
-from pipeline.hooks import CallRequest
+from haanji.control.api.common import Plane, json_response
+from haanji.control.calls.records import get_call, list_calls
+from haanji.control.ids import new_id
+from haanji.control.phones import parse_phone
+from haanji.control.store import NotFound
+from haanji.pipeline.hooks import CallRequest
 
 router = APIRouter(tags=["calls"])
 _AUDIO_TYPES = {".opus": "audio/ogg", ".ogg": "audio/ogg", ".flac": "audio/flac", ".wav": "audio/wav"}

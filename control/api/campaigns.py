@@ -9,10 +9,10 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response, StreamingResponse
 
-from control.api.common import Plane, json_response
-from control.campaigns import manage
-from control.campaigns.importer import ImportOptions, import_campaign
-from control.campaigns.results import results_csv
+from haanji.control.api.common import Plane, json_response
+from haanji.control.campaigns import manage
+from haanji.control.campaigns.importer import ImportOptions, import_campaign
+from haanji.control.campaigns.results import results_csv
 
 router = APIRouter(prefix="/campaigns", tags=["campaigns"])
 

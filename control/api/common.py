@@ -6,8 +6,8 @@ from fastapi import Depends
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from control.db.pool import to_json
-from control.plane import ControlPlane
+from haanji.control.control_plane import ControlPlane
+from haanji.control.db.pool import to_json
 
 
 async def _plane(connection: HTTPConnection) -> ControlPlane:

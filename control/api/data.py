@@ -7,13 +7,13 @@ from fastapi import APIRouter, Body, Query
 from pydantic import AwareDatetime
 from starlette.responses import Response, StreamingResponse
 
-from control.api.common import Plane, json_response
-from control.calls import blocklist
-from control.db.pool import to_json
-from control.outbox import queue
-from control.phones import parse_phone
-from control.recordings.corpus import corpus
-from control.recordings.erase import forget as forget_number
+from haanji.control.api.common import Plane, json_response
+from haanji.control.calls import blocklist
+from haanji.control.db.pool import to_json
+from haanji.control.outbox import queue
+from haanji.control.phones import parse_phone
+from haanji.control.recordings.corpus import corpus
+from haanji.control.recordings.erase import forget as forget_number
 
 router = APIRouter(tags=["data"])
 Phone = Annotated[str, Body(embed=True)]

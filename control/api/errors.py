@@ -9,12 +9,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import Response
 
-from control.api.common import json_response
-from control.db.pool import OUTAGE
-from control.outbox.worker import describe
-from control.store import Conflict, NotFound
-from pipeline.errors import HaanjiError
-from pipeline.hooks import Rejected
+from haanji.control.api.common import json_response
+from haanji.control.db.pool import OUTAGE
+from haanji.control.outbox.worker import describe
+from haanji.control.store import Conflict, NotFound
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import Rejected
 
 logger = logging.getLogger(__name__)
 

@@ -4,11 +4,11 @@ from typing import Any
 
 import asyncpg
 
-from control.calls.closing import CANCELLED, close_call, lock_call_of
-from control.calls.retry import Tried, wait_before_retry
-from control.db.signals import QUEUE, notify
-from control.outbox.queue import ERASE, UPLOAD, enqueue, release
-from telephony.events import EndReason
+from haanji.control.calls.closing import CANCELLED, close_call, lock_call_of
+from haanji.control.calls.retry import Tried, wait_before_retry
+from haanji.control.db.signals import QUEUE, notify
+from haanji.control.outbox.queue import ERASE, UPLOAD, enqueue, release
+from haanji.telephony.events import EndReason
 
 LEASE = "interval '15 s'"
 EXPIRED = f"lease_until not between moment() and moment() + 2 * {LEASE}"

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from control.calls.outcome import block_number
-from control.store import NotFound, Store
+from haanji.control.calls.outcome import block_number
+from haanji.control.store import NotFound, Store
 
 
 async def block(store: Store, phone: str) -> None:

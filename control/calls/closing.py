@@ -4,10 +4,10 @@ from datetime import timedelta
 
 import asyncpg
 
-from control.calls.retry import LOST_WAIT_S
-from control.db.signals import QUEUE, notify
-from control.ids import new_id
-from control.outbox.queue import HOOKS, RESULT, enqueue
+from haanji.control.calls.retry import LOST_WAIT_S
+from haanji.control.db.signals import QUEUE, notify
+from haanji.control.ids import new_id
+from haanji.control.outbox.queue import HOOKS, RESULT, enqueue
 
 CANCELLED = "cancelled by the operator"
 _CALLBACK_GOOD_FOR = timedelta(days=1)

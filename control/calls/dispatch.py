@@ -5,18 +5,18 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from control.calls.closing import CANCELLED, close_call
-from control.calls.records import no_such_call
-from control.db.signals import HANGUP, QUEUE, notify
-from control.ids import is_id, new_id
-from control.phones import parse_phone, zones_of
-from control.settings import DialerSettings
-from control.store import Conflict, Store
-from pipeline.calling import Calling
-from pipeline.errors import HaanjiError
-from pipeline.hooks import CallRequest, Dispatched, Withdrawn
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.profile import Profile
+from haanji.control.calls.closing import CANCELLED, close_call
+from haanji.control.calls.records import no_such_call
+from haanji.control.db.signals import HANGUP, QUEUE, notify
+from haanji.control.ids import is_id, new_id
+from haanji.control.phones import parse_phone, zones_of
+from haanji.control.settings import DialerSettings
+from haanji.control.store import Conflict, Store
+from haanji.pipeline.calling import Calling
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import CallRequest, Dispatched, Withdrawn
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.profile import Profile
 
 Ready = Callable[[Profile, str], None]
 """Raises `HaanjiError` if a call of this profile and language could not be served."""

@@ -4,10 +4,10 @@ import asyncio
 from dataclasses import fields
 from typing import Any
 
-from control.calls.attempts import append
-from control.db.journal import Journal
-from control.metrics import count_event, count_turn
-from pipeline.record import Turn
+from haanji.control.calls.attempts import append
+from haanji.control.db.journal import Journal
+from haanji.control.metrics import count_event, count_turn
+from haanji.pipeline.record import Turn
 
 _GATHER_S = 0.1
 _MOST_ROWS = 20_000

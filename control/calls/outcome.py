@@ -4,8 +4,8 @@ from datetime import datetime
 
 import asyncpg
 
-from control.calls.closing import close_call, lock_call_of
-from control.db.signals import notify
+from haanji.control.calls.closing import close_call, lock_call_of
+from haanji.control.db.signals import notify
 
 
 async def commit_outcome(

@@ -4,11 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from typing import Any
 
-from control.db.pool import OUTAGE
-from control.db.signals import nap
-from control.ids import is_id
-from control.phones import zones_of
-from control.store import NotFound, Store
+from haanji.control.db.pool import OUTAGE
+from haanji.control.db.signals import nap
+from haanji.control.ids import is_id
+from haanji.control.phones import zones_of
+from haanji.control.store import NotFound, Store
 
 Record = dict[str, Any]
 UNFINISHED = ("queued", "active")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from telephony.events import EndReason
+from haanji.telephony.events import EndReason
 
 CONVERSED = frozenset({EndReason.COMPLETED, EndReason.TRANSFERRED, EndReason.TIME_LIMIT})
 _HOPELESS = frozenset({EndReason.BAD_NUMBER, EndReason.BLOCKED})

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 PHONE, LANG = "phone", "lang"
 _PHONE = re.compile(

@@ -11,13 +11,13 @@ from typing import Any
 import asyncpg
 from pydantic import BaseModel, ConfigDict, Field
 
-from control.calls.dispatch import DRY_RUN
-from control.campaigns.columns import LANG, PHONE, match_columns
-from control.campaigns.sheet import Sheet, open_sheet
-from control.db.signals import QUEUE, notify
-from control.ids import new_id
-from control.plane import ControlPlane
-from pipeline.errors import HaanjiError
+from haanji.control.calls.dispatch import DRY_RUN
+from haanji.control.campaigns.columns import LANG, PHONE, match_columns
+from haanji.control.campaigns.sheet import Sheet, open_sheet
+from haanji.control.control_plane import ControlPlane
+from haanji.control.db.signals import QUEUE, notify
+from haanji.control.ids import new_id
+from haanji.pipeline.errors import HaanjiError
 
 _MOST_ROWS = 1_000_000
 _MOST_PROBLEMS = 1000

@@ -2,9 +2,9 @@
 
 from typing import Any, Literal
 
-from control.db.signals import QUEUE, notify
-from control.ids import is_id
-from control.store import Conflict, NotFound, Store
+from haanji.control.db.signals import QUEUE, notify
+from haanji.control.ids import is_id
+from haanji.control.store import Conflict, NotFound, Store
 
 Campaign = dict[str, Any]
 _STATES = {"pause": "paused", "resume": "running", "cancel": "cancelled"}

@@ -6,9 +6,9 @@ import re
 from collections.abc import AsyncIterator, Iterable
 from typing import Any
 
-from control.campaigns.columns import LANG, PHONE
-from control.campaigns.manage import Campaign
-from control.store import Store
+from haanji.control.campaigns.columns import LANG, PHONE
+from haanji.control.campaigns.manage import Campaign
+from haanji.control.store import Store
 
 _NOT_KEPT_AS_TEXT = re.compile(r"\s*[-+=@＋＝－＠]|[\t\r\n]|[\d\s.,/:%-]+$|\d+[eE][-+]?\d+$")
 _RESULT = ("status", "outcome", "reason", "attempts", "callback_at", "finished_at", "id")

@@ -12,8 +12,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
-from control.campaigns.columns import is_header
-from pipeline.errors import HaanjiError
+from haanji.control.campaigns.columns import is_header
+from haanji.pipeline.errors import HaanjiError
 
 LARGEST_FILE = 200_000_000
 MOST_CELLS = 30_000_000
@@ -63,7 +63,7 @@ async def _convert(source: Path, target: Path, sheet: str, chosen: Mapping[str, 
             sys.executable,
             "-P",
             "-m",
-            "control.campaigns.workbook",
+            "haanji.control.campaigns.workbook",
             source,
             target,
             sheet,

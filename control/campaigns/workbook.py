@@ -9,8 +9,8 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from control.campaigns.columns import is_header
-from control.campaigns.sheet import HEADER_WITHIN, MOST_CELLS
+from haanji.control.campaigns.columns import is_header
+from haanji.control.campaigns.sheet import HEADER_WITHIN, MOST_CELLS
 
 
 def _text(cell: object) -> str:

@@ -12,7 +12,7 @@ from fastapi import APIRouter, Body, HTTPException, Request
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
-from control.console.settings import origin_of
+from haanji.control.console.settings import origin_of
 
 SESSION_S = 12 * 3600
 SIGN_IN_TRIES = 10

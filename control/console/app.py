@@ -10,22 +10,22 @@ from uuid import UUID
 from fastapi import APIRouter, Query, Request, WebSocket
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 
-from control.api.common import json_response
-from control.calls.records import follow, get_call
-from control.console import health, protocol
-from control.console.access import Access, sign_out
-from control.console.overview import Overview, Period
-from control.console.pages import STATIC, Asset, add_folder
-from control.console.public import public_router
-from control.console.search import Search, find_calls, upcoming
-from control.console.trials import SAMPLE_PHONE, Trials
-from control.db.pool import to_json
-from control.hooks import demo_hook
-from control.phones import zones_of
-from control.routing import RoutingTable
-from control.store import background
-from pipeline.profile.profile import Profile
-from telephony.webrtc.pcm import PCM_RATE
+from haanji.control.api.common import json_response
+from haanji.control.calls.records import follow, get_call
+from haanji.control.console import health, protocol
+from haanji.control.console.access import Access, sign_out
+from haanji.control.console.overview import Overview, Period
+from haanji.control.console.pages import STATIC, Asset, add_folder
+from haanji.control.console.public import public_router
+from haanji.control.console.search import Search, find_calls, upcoming
+from haanji.control.console.trials import SAMPLE_PHONE, Trials
+from haanji.control.db.pool import to_json
+from haanji.control.hooks import demo_hook
+from haanji.control.phones import zones_of
+from haanji.control.routing import RoutingTable
+from haanji.control.store import background
+from haanji.pipeline.profile.profile import Profile
+from haanji.telephony.webrtc.pcm import PCM_RATE
 
 
 class Console:
@@ -55,7 +55,7 @@ class Console:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         if self._takes_calls:  # Loading aiortc for the first browser call would stall those in progress.
-            await asyncio.to_thread(import_module, "telephony.webrtc.peer")
+            await asyncio.to_thread(import_module, "haanji.telephony.webrtc.peer")
         async with background(self._overview.keep_folding()):
             yield
 

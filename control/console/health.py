@@ -5,9 +5,9 @@ import shutil
 from collections.abc import Sequence
 from typing import Any
 
-from control.outbox.queue import UPLOAD
-from control.plane import ControlPlane
-from control.routing import RoutingTable
+from haanji.control.control_plane import ControlPlane
+from haanji.control.outbox.queue import UPLOAD
+from haanji.control.routing import RoutingTable
 
 MOST_COUNTED = 10_000
 _RECENT = 500
@@ -72,10 +72,10 @@ async def health(
     Only a process that takes calls `probes` its trunks. Elsewhere a route's `up` is null.
     """
     store, recordings = plane.store, plane.recordings.settings
-    routes = [dict(row) for row in await store.pool.fetch(_ROUTES, list(routing.ways))]
+    routes = [dict(row) for row in await store.pool.fetch(_ROUTES, list(routing.entries))]
     for route in routes:
-        way = routing.ways[route["name"]]
-        route.update(up=way.route.healthy if probes else None, max_calls=way.limits.max_calls)
+        entry = routing.entries[route["name"]]
+        route.update(up=entry.route.healthy if probes else None, max_calls=entry.limits.max_calls)
     faults = {row["name"]: dict(row) for row in await store.pool.fetch(_PROVIDER_FAULTS)}
     unharmed = {name: {"name": name, "faults": 0, "last_fault": None} for name in providers}
     disk = await asyncio.to_thread(shutil.disk_usage, store.data_dir)

@@ -4,9 +4,9 @@ import asyncio
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
-from control.console.settings import Prices
-from control.db.pool import surviving
-from control.store import Store
+from haanji.control.console.settings import Prices
+from haanji.control.db.pool import surviving
+from haanji.control.store import Store
 
 Period = Literal["24h", "7d", "30d", "90d"]
 _FOLD_EVERY_S = 60

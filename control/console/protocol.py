@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 VERSION = 1
 LONGEST_TEXT = 2000

@@ -6,13 +6,13 @@ from typing import Any
 from fastapi import APIRouter, Request, WebSocket
 from starlette.responses import Response
 
-from control.api.common import json_response
-from control.console.access import Access, RateLimit, address_of
-from control.console.pages import STATIC, Asset
-from control.console.settings import PublicPage
-from control.console.socket import Socket
-from control.console.trials import Trials, Visitor
-from pipeline.errors import HaanjiError
+from haanji.control.api.common import json_response
+from haanji.control.console.access import Access, RateLimit, address_of
+from haanji.control.console.pages import STATIC, Asset
+from haanji.control.console.settings import PublicPage
+from haanji.control.console.socket import Socket
+from haanji.control.console.trials import Trials, Visitor
+from haanji.pipeline.errors import HaanjiError
 
 
 def public_router(page: PublicPage, trials: Trials, access: Access) -> APIRouter:

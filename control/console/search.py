@@ -7,10 +7,10 @@ from uuid import UUID
 import asyncpg
 from pydantic import BaseModel, Field
 
-from control.ids import is_id
-from control.phones import parse_phone
-from control.store import Store
-from pipeline.errors import HaanjiError
+from haanji.control.ids import is_id
+from haanji.control.phones import parse_phone
+from haanji.control.store import Store
+from haanji.pipeline.errors import HaanjiError
 
 Status = Literal["queued", "active", "done", "cancelled", "dry_run"]
 PAGE = 50

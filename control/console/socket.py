@@ -7,8 +7,8 @@ from typing import Any
 
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from control.console.protocol import Message, parse
-from control.db.pool import to_json
+from haanji.control.console.protocol import Message, parse
+from haanji.control.db.pool import to_json
 
 _MOST_WAITING = 1000  # Twenty seconds of audio.
 _LAST_WORDS_S = 2

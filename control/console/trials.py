@@ -9,26 +9,26 @@ from typing import TYPE_CHECKING, Any
 
 from starlette.websockets import WebSocket
 
-from control.calls.outcome import commit_outcome
-from control.console.protocol import Hangup, Keys, Start, Text
-from control.console.settings import ConsoleSettings
-from control.console.socket import Socket
-from control.dialer.claim import Claim, Finished
-from control.dialer.scheduler import Scheduler
-from control.phones import parse_phone
-from control.plane import ControlPlane
-from control.store import background
-from pipeline.actions.context import in_language
-from pipeline.errors import HaanjiError
-from pipeline.profile.profile import Profile
-from pipeline.record import CallLog, Turn
-from telephony.events import Digit, Ended, EndReason
-from telephony.route import RouteError
-from telephony.webrtc.lines import ROUTE, BrowserLine, TypedLine
-from telephony.webrtc.pcm import PcmLine
+from haanji.control.calls.outcome import commit_outcome
+from haanji.control.console.protocol import Hangup, Keys, Start, Text
+from haanji.control.console.settings import ConsoleSettings
+from haanji.control.console.socket import Socket
+from haanji.control.control_plane import ControlPlane
+from haanji.control.dialer.claim import Claim, Finished
+from haanji.control.dialer.scheduler import Scheduler
+from haanji.control.phones import parse_phone
+from haanji.control.store import background
+from haanji.pipeline.actions.context import in_language
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.record import CallLog, Turn
+from haanji.telephony.events import Digit, Ended, EndReason
+from haanji.telephony.route import RouteError
+from haanji.telephony.webrtc.lines import ROUTE, BrowserLine, TypedLine
+from haanji.telephony.webrtc.pcm import PcmLine
 
 if TYPE_CHECKING:
-    from control.runner import Runner
+    from haanji.control.runner import Runner
 
 SAMPLE_PHONE = "+919800000001"
 _START_S = 10
@@ -175,7 +175,7 @@ class Trials:
     ) -> tuple[BrowserLine, str | None]:
         if start.mode != "webrtc":
             return (TypedLine if start.mode == "text" else PcmLine)(phone, socket.send), None
-        from telephony.webrtc.peer import RtcLine
+        from haanji.telephony.webrtc.peer import RtcLine
 
         line = RtcLine(phone, socket.send, self.settings.stun_servers, loopback=loopback)
         try:

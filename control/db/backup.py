@@ -16,8 +16,8 @@ from typing import IO
 
 import asyncpg
 
-from control.db.migrate import migrate
-from pipeline.errors import HaanjiError
+from haanji.control.db.migrate import migrate
+from haanji.pipeline.errors import HaanjiError
 
 _MANIFEST = "manifest.json"
 _CHUNK_BYTES = 1 << 20

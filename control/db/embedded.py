@@ -18,8 +18,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
-from control.db.account import launch
-from pipeline.errors import HaanjiError
+from haanji.control.db.account import launch
+from haanji.pipeline.errors import HaanjiError
 
 _PATIENCE_S = 120
 _OPTIONS = {

@@ -18,9 +18,9 @@ from typing import Any
 
 import asyncpg
 
-from control.db.pool import OUTAGE, surviving, to_json
-from control.db.signals import nap
-from control.ids import new_id
+from haanji.control.db.pool import OUTAGE, surviving, to_json
+from haanji.control.db.signals import nap
+from haanji.control.ids import new_id
 
 logger = logging.getLogger(__name__)
 Write = Callable[..., Awaitable[Any]]

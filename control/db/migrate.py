@@ -4,7 +4,7 @@ from pathlib import Path
 
 import asyncpg
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 _LOCK = 0x4841414E4A4901

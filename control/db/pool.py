@@ -12,10 +12,10 @@ from typing import Any
 
 import asyncpg
 
-from control.db.embedded import EmbeddedServer
-from control.db.migrate import migrate
-from control.db.url import for_asyncpg
-from pipeline.errors import HaanjiError
+from haanji.control.db.embedded import EmbeddedServer
+from haanji.control.db.migrate import migrate
+from haanji.control.db.url import for_asyncpg
+from haanji.pipeline.errors import HaanjiError
 
 OUTAGE = (
     OSError,  # Includes timeouts.

@@ -8,7 +8,7 @@ from typing import Any
 
 import asyncpg
 
-from control.db.pool import Database, surviving
+from haanji.control.db.pool import Database, surviving
 
 QUEUE = "queue"
 OUTBOX = "outbox"

@@ -5,7 +5,7 @@ from urllib.parse import parse_qsl, urlencode
 
 import certifi
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 # asyncpg would pass these to the server as settings, which it refuses. None bears on security.
 _IGNORED = ("connect_timeout", "keepalives", "sslcompression", "sslsni", "gssencmode", "tcp_user_timeout")

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from pipeline.record import CallInfo, CallLog, Ending
+from haanji.pipeline.record import CallInfo, CallLog, Ending
 
 
 @dataclass(frozen=True, slots=True)

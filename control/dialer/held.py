@@ -1,9 +1,9 @@
 """Tells other workers of the channels that this one holds outside any attempt."""
 
-from control.calls.attempts import LEASE
-from control.dialer.claim import Held
-from control.ids import new_id
-from control.store import Store
+from haanji.control.calls.attempts import LEASE
+from haanji.control.dialer.claim import Held
+from haanji.control.ids import new_id
+from haanji.control.store import Store
 
 _PUBLISH = f"""
 with tidied as (delete from held_channels where lease_until < moment() and worker <> $1)

@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Mapping
 
-from control.calls.attempts import EXPIRED, LEASE, give_up_attempt
-from control.store import Store
+from haanji.control.calls.attempts import EXPIRED, LEASE, give_up_attempt
+from haanji.control.store import Store
 
 BEAT_S = 2
 _SECOND_LOOK_S = 6

@@ -8,16 +8,16 @@ from datetime import datetime, timedelta
 
 import asyncpg
 
-from control.calls.attempts import LEASE
-from control.calls.closing import close_call
-from control.calls.retry import wait_after_all_routes_failed
-from control.db.signals import CHANNEL
-from control.dialer.claim import RouteLimits, RoutesFor
-from control.dialer.held import HeldChannels
-from control.dialer.rules import FACTS, Close, Wait, objection
-from control.ids import new_id
-from control.settings import DialerSettings
-from control.store import Store
+from haanji.control.calls.attempts import LEASE
+from haanji.control.calls.closing import close_call
+from haanji.control.calls.retry import wait_after_all_routes_failed
+from haanji.control.db.signals import CHANNEL
+from haanji.control.dialer.claim import RouteLimits, RoutesFor
+from haanji.control.dialer.held import HeldChannels
+from haanji.control.dialer.rules import FACTS, Close, Wait, objection
+from haanji.control.ids import new_id
+from haanji.control.settings import DialerSettings
+from haanji.control.store import Store
 
 _HEADS = 8
 _NO_ROUTE_WAIT = timedelta(seconds=5)

@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 
 import asyncpg
 
-from control.calls.dispatch import DRY_RUN
-from control.phones import country_of, zones_of
-from control.settings import DialerSettings
+from haanji.control.calls.dispatch import DRY_RUN
+from haanji.control.phones import country_of, zones_of
+from haanji.control.settings import DialerSettings
 
 FACTS = """
 moment() as now,

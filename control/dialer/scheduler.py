@@ -8,24 +8,24 @@ from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from control.calls.attempts import end_attempt, open_call, release_claim
-from control.calls.log import AttemptLog
-from control.db.pool import OUTAGE, surviving
-from control.db.signals import HANGUP, QUEUE, nap
-from control.dialer.claim import Claim, Finished, Handler, Held, RouteLimits, RoutesFor
-from control.dialer.held import HeldChannels
-from control.dialer.leases import BEAT_S, Leases
-from control.dialer.queue import Cleared, DialQueue, Taken
-from control.ids import new_id
-from control.metrics import count_attempt
-from control.outbox.worker import describe
-from control.phones import parse_phone, zones_of
-from control.plane import ControlPlane
-from control.store import background
-from pipeline.errors import HaanjiError
-from pipeline.hooks import RetryLater, Withdrawn
-from pipeline.record import CallInfo, Ending, current_call_id
-from telephony.events import EndReason
+from haanji.control.calls.attempts import end_attempt, open_call, release_claim
+from haanji.control.calls.log import AttemptLog
+from haanji.control.control_plane import ControlPlane
+from haanji.control.db.pool import OUTAGE, surviving
+from haanji.control.db.signals import HANGUP, QUEUE, nap
+from haanji.control.dialer.claim import Claim, Finished, Handler, Held, RouteLimits, RoutesFor
+from haanji.control.dialer.held import HeldChannels
+from haanji.control.dialer.leases import BEAT_S, Leases
+from haanji.control.dialer.queue import Cleared, DialQueue, Taken
+from haanji.control.ids import new_id
+from haanji.control.metrics import count_attempt
+from haanji.control.outbox.worker import describe
+from haanji.control.phones import parse_phone, zones_of
+from haanji.control.store import background
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import RetryLater, Withdrawn
+from haanji.pipeline.record import CallInfo, Ending, current_call_id
+from haanji.telephony.events import EndReason
 
 logger = logging.getLogger(__name__)
 

@@ -6,14 +6,14 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from control.gateway import approvals, bland
-from control.gateway.audit import audit_of
-from control.gateway.contract import contract
-from control.gateway.settings import BlandSettings
-from control.ids import is_id
-from control.store import NotFound, Store
-from pipeline.errors import HaanjiError
-from pipeline.profile.catalog import Catalog
+from haanji.control.gateway import approvals, bland
+from haanji.control.gateway.audit import audit_of
+from haanji.control.gateway.contract import contract
+from haanji.control.gateway.settings import BlandSettings
+from haanji.control.ids import is_id
+from haanji.control.store import NotFound, Store
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
 
 MAX_BODY_BYTES = 1_000_000
 

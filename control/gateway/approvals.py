@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any, Literal
 
-from control.gateway.core import Gateway
-from control.gateway.entry import ENTRY
-from control.gateway.ledger import Approval
-from control.gateway.live import LiveLedger
-from control.gateway.settings import tool_settings
-from control.ids import is_id
-from control.phones import zones_of
-from control.store import Conflict, NotFound, Store
-from pipeline.profile.catalog import Catalog
-from pipeline.record import CallInfo
+from haanji.control.gateway.core import Gateway
+from haanji.control.gateway.entry import ENTRY
+from haanji.control.gateway.ledger import Approval
+from haanji.control.gateway.live import LiveLedger
+from haanji.control.gateway.settings import tool_settings
+from haanji.control.ids import is_id
+from haanji.control.phones import zones_of
+from haanji.control.store import Conflict, NotFound, Store
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.record import CallInfo
 
 State = Literal["pending", "approved", "rejected"]
 

@@ -4,10 +4,10 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Any
 
-from control.gateway.entry import ENTRY
-from control.gateway.trace import faults
-from control.ids import is_id
-from control.store import NotFound, Store
+from haanji.control.gateway.entry import ENTRY
+from haanji.control.gateway.trace import faults
+from haanji.control.ids import is_id
+from haanji.control.store import NotFound, Store
 
 _PAGE = 500
 _ATTEMPTS = """

@@ -10,23 +10,23 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from control.calls.attempts import end_attempt, open_call
-from control.gateway.checks import mentions
-from control.gateway.consent import answer_to
-from control.gateway.core import Gateway
-from control.gateway.desk import NO_TOOL, Desk
-from control.gateway.live import LiveLedger
-from control.gateway.settings import BlandSettings, tool_settings
-from control.ids import new_id
-from control.phones import zones_of
-from control.store import Store
-from pipeline.errors import HaanjiError
-from pipeline.language.numbers import parse_digits
-from pipeline.language.understand import understand
-from pipeline.profile.catalog import Catalog
-from pipeline.record import CallInfo
-from pipeline.toolbox import ActionResult
-from telephony.events import HostedTurn
+from haanji.control.calls.attempts import end_attempt, open_call
+from haanji.control.gateway.checks import mentions
+from haanji.control.gateway.collector import NO_TOOL, RequestCollector
+from haanji.control.gateway.consent import answer_to
+from haanji.control.gateway.core import Gateway
+from haanji.control.gateway.live import LiveLedger
+from haanji.control.gateway.settings import BlandSettings, tool_settings
+from haanji.control.ids import new_id
+from haanji.control.phones import zones_of
+from haanji.control.store import Store
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.numbers import parse_digits
+from haanji.pipeline.language.understand import understand
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.record import CallInfo
+from haanji.pipeline.toolbox import ActionResult
+from haanji.telephony.events import HostedTurn
 
 _CLOSING = ("anything else", "something else", "और कुछ", "कुछ और", "aur kuch", "kuch aur")
 
@@ -102,10 +102,10 @@ async def _act(gateway: Gateway, request: BlandRequest) -> list[ActionResult]:
         words = " ".join(text for text in said if not (request.identity and parse_digits(text)))
         entry = await gateway.act(str(action), fields, source="bland", words=words[-2000:], transcript=turns)
         return [*results, entry.result()]
-    desk = Desk(gateway, None, "bland")
+    collector = RequestCollector(gateway, None, "bland")
     for turn in turns:
         if turn.role == "caller":  # A yes counts only if it is the caller's last word on the matter.
-            results.append(await desk.hear(turn.text, transcript=turns if turn is turns[-1] else ()))
+            results.append(await collector.hear(turn.text, transcript=turns if turn is turns[-1] else ()))
     return results
 
 

@@ -10,11 +10,11 @@ from typing import Any
 from pydantic import SecretStr, ValidationError
 from pydantic_core import to_jsonable_python
 
-from control.gateway.entry import MASK
-from pipeline.actions.context import Caller, Text
-from pipeline.actions.policy import Guardrail, Policy, Rule
-from pipeline.actions.tool import Tool
-from pipeline.toolbox import Status
+from haanji.control.gateway.entry import MASK
+from haanji.pipeline.actions.context import Caller, Text
+from haanji.pipeline.actions.policy import Guardrail, Policy, Rule
+from haanji.pipeline.actions.tool import Tool
+from haanji.pipeline.toolbox import Status
 
 MAX_TEXT = 2000
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from control.gateway.checks import Stop, mentions, tokens
-from pipeline.actions.policy import Confirm, Guardrail, Rule
-from pipeline.dialogue.decide import AN_ACTION
-from pipeline.language.understand import understand
-from telephony.events import HostedTurn
+from haanji.control.gateway.checks import Stop, mentions, tokens
+from haanji.pipeline.actions.policy import Confirm, Guardrail, Rule
+from haanji.pipeline.dialogue.decide import AN_ACTION
+from haanji.pipeline.language.understand import understand
+from haanji.telephony.events import HostedTurn
 
 _ASKS_WHY = ("why", "reason", "क्यों", "वजह", "कारण", "kyon", "kyun", "wajah")
 _TURNS_THE_QUESTION = (*_ASKS_WHY, "not", "dont", "keep", "instead", "or", "नहीं", "मत", "या", "nahi")

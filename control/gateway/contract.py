@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from control.gateway.consent import action_words, confirmation
-from pipeline.actions.policy import Guardrail, Policy, Rule
-from pipeline.actions.tool import Tool
-from pipeline.profile.profile import Profile
+from haanji.control.gateway.consent import action_words, confirmation
+from haanji.pipeline.actions.policy import Guardrail, Policy, Rule
+from haanji.pipeline.actions.tool import Tool
+from haanji.pipeline.profile.profile import Profile
 
 
 def _answers(policy: Policy, tool: Tool, rule: Rule) -> dict[str, list[str]]:

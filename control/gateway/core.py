@@ -7,26 +7,26 @@ from collections.abc import Callable, Coroutine, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from control.gateway import checks
-from control.gateway.action import Action
-from control.gateway.checks import Stop
-from control.gateway.consent import Consents
-from control.gateway.desk import Desk
-from control.gateway.entry import MASK, TOOK_EFFECT, Entry
-from control.gateway.ledger import Approval, Ledger
-from control.gateway.messages import message, question
-from control.ids import new_id
-from pipeline.actions.context import Ask, Refused, ToolContext, in_language
-from pipeline.actions.policy import Guardrail, Rule
-from pipeline.actions.tool import CallerLookup, Tool
-from pipeline.language.pins import without_pin
-from pipeline.profile.profile import HUMAN, Profile
-from pipeline.record import CallInfo
-from pipeline.toolbox import ActionResult, Source, ToolSpec
-from telephony.events import HostedTurn
+from haanji.control.gateway import checks
+from haanji.control.gateway.checks import Stop
+from haanji.control.gateway.collector import RequestCollector
+from haanji.control.gateway.consent import Consents
+from haanji.control.gateway.entry import MASK, TOOK_EFFECT, Entry
+from haanji.control.gateway.ledger import Approval, Ledger
+from haanji.control.gateway.messages import message, question
+from haanji.control.gateway.request import ToolRequest
+from haanji.control.ids import new_id
+from haanji.pipeline.actions.context import Ask, Refused, ToolContext, in_language
+from haanji.pipeline.actions.policy import Guardrail, Rule
+from haanji.pipeline.actions.tool import CallerLookup, Tool
+from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.profile.profile import HUMAN, Profile
+from haanji.pipeline.record import CallInfo
+from haanji.pipeline.toolbox import ActionResult, Source, ToolSpec
+from haanji.telephony.events import HostedTurn
 
 if TYPE_CHECKING:
-    from pipeline.llm.contract import ChatModel
+    from haanji.pipeline.llm.contract import ChatModel
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ _NO_RULE = Rule()
 
 
 class Gateway:
-    """Implements `pipeline.toolbox.Toolbox`. Get one from `control.gateway.open`."""
+    """Implements `haanji.pipeline.toolbox.Toolbox`. Get one from `haanji.control.gateway.open`."""
 
     def __init__(
         self,
@@ -68,7 +68,9 @@ class Gateway:
         self._standing: dict[str, Entry] = {}
         self._consents = Consents()
         self._lookup = next(iter(profile.members(CallerLookup)), None)
-        self._desk = Desk(weakref.proxy(self), model)  # No cycle, so that it is freed with its call.
+        self._collector = RequestCollector(
+            weakref.proxy(self), model
+        )  # No cycle, so that it is freed with its call.
         self.turn = asyncio.Lock()
         self._running: set[asyncio.Task[Entry]] = set()
 
@@ -82,7 +84,7 @@ class Gateway:
         return (await self.act(name, arguments, source=source, words=words)).result()
 
     async def request(self, words: str, *, early: bool = False) -> ActionResult:
-        return await self._desk.hear(words, early=early)
+        return await self._collector.hear(words, early=early)
 
     def consent(self, name: str) -> None:
         self._consents.grant(name)
@@ -165,7 +167,7 @@ class Gateway:
         async with self.turn:
             ctx = self.context()
             ctx.words = entry.words
-            action = Action(
+            action = ToolRequest(
                 *(entry, tool, rule, self.policy, ctx, self.ledger, self._consents, self._standing),
                 transcript=transcript,
                 approval=approval,

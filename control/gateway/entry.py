@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import TypeAdapter
 
-from pipeline.actions.policy import Guardrail
-from pipeline.expectation import Expectation
-from pipeline.toolbox import ActionResult, Source, Status
+from haanji.pipeline.actions.policy import Guardrail
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.toolbox import ActionResult, Source, Status
 
 MASK = "****"
 TOOK_EFFECT = ("done", "escalated")

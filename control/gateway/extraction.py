@@ -7,13 +7,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from pipeline.actions.context import ToolContext
-from pipeline.actions.tool import CallerLookup, Extractor, Intent, Pending, Tool
-from pipeline.errors import HaanjiError
+from haanji.pipeline.actions.context import ToolContext
+from haanji.pipeline.actions.tool import CallerLookup, Extractor, Intent, Pending, Tool
+from haanji.pipeline.errors import HaanjiError
 
 if TYPE_CHECKING:
-    from control.gateway.core import Gateway
-    from pipeline.llm.contract import ChatModel
+    from haanji.control.gateway.core import Gateway
+    from haanji.pipeline.llm.contract import ChatModel
 
 log = logging.getLogger(__name__)
 

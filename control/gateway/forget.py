@@ -3,7 +3,7 @@
 import asyncpg
 import phonenumbers
 
-from control.store import Conflict
+from haanji.control.store import Conflict
 
 _ROUTINES = r"""
 select format('%I', nspname) from pg_proc join pg_namespace n on n.oid = pronamespace

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-from control.gateway.entry import TOOK_EFFECT, Entry
-from pipeline.actions.policy import Guardrail
+from haanji.control.gateway.entry import TOOK_EFFECT, Entry
+from haanji.pipeline.actions.policy import Guardrail
 
 if TYPE_CHECKING:
     import asyncpg

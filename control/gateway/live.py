@@ -8,14 +8,14 @@ from weakref import WeakKeyDictionary
 
 import asyncpg
 
-from control.calls.outcome import block_number, commit_outcome, withdraw_block
-from control.gateway.entry import ENTRY, Entry
-from control.gateway.ledger import Approval, Ledger
-from control.gateway.tables import create_tables, schema_of
-from control.outbox.queue import RESULT, enqueue
-from control.store import Conflict, Store
-from pipeline.actions.policy import Guardrail
-from pipeline.profile.profile import Profile
+from haanji.control.calls.outcome import block_number, commit_outcome, withdraw_block
+from haanji.control.gateway.entry import ENTRY, Entry
+from haanji.control.gateway.ledger import Approval, Ledger
+from haanji.control.gateway.tables import create_tables, schema_of
+from haanji.control.outbox.queue import RESULT, enqueue
+from haanji.control.store import Conflict, Store
+from haanji.pipeline.actions.policy import Guardrail
+from haanji.pipeline.profile.profile import Profile
 
 PATIENCE_S = 3
 _AFTER_THE_CALL = 1_000_000

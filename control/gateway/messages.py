@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-from pipeline.actions.context import Text, in_language
-from pipeline.actions.policy import Guardrail, Policy
+from haanji.pipeline.actions.context import Text, in_language
+from haanji.pipeline.actions.policy import Guardrail, Policy
 
 _DEFAULTS: dict[str, Text] = {
     "blocked": {"en": "Sorry, I cannot do that.", "hi": "माफ़ कीजिए, यह नहीं हो सकता।"},

@@ -5,14 +5,14 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 
-from control.gateway.core import Gateway
-from control.gateway.tables import Scratch
-from pipeline.llm.contract import ChatModel
-from pipeline.profile.profile import Profile
-from pipeline.record import CallInfo
+from haanji.control.gateway.core import Gateway
+from haanji.control.gateway.tables import Scratch
+from haanji.pipeline.llm.contract import ChatModel
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.record import CallInfo
 
 if TYPE_CHECKING:
-    from control.store import Store
+    from haanji.control.store import Store
 
 
 def live_toolbox(
@@ -23,7 +23,7 @@ def live_toolbox(
     settings: Mapping[str, Any] | None = None,
     model: ChatModel | None = None,
 ) -> Gateway:
-    from control.gateway.live import LiveLedger
+    from haanji.control.gateway.live import LiveLedger
 
     if call.trial:
         raise ValueError("a trial call must not reach real tables: use trial_toolbox")

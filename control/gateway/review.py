@@ -3,14 +3,14 @@
 import asyncio
 from collections.abc import Sequence
 
-from control.gateway.consent import answer_to, confirmation
-from control.gateway.core import DO_NOT_CALL, Gateway
-from pipeline.dialogue.decide import MAX_CHARACTERS
-from pipeline.language.cues import listener_kind
-from pipeline.language.pins import without_pin
-from pipeline.profile.profile import HUMAN
-from pipeline.record import CallLog, Turn
-from telephony.events import HostedTurn
+from haanji.control.gateway.consent import answer_to, confirmation
+from haanji.control.gateway.core import DO_NOT_CALL, Gateway
+from haanji.pipeline.dialogue.decide import MAX_CHARACTERS
+from haanji.pipeline.language.cues import listener_kind
+from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.profile.profile import HUMAN
+from haanji.pipeline.record import CallLog, Turn
+from haanji.telephony.events import HostedTurn
 
 
 async def heed_refusals(gateway: Gateway, turns: Sequence[HostedTurn], log: CallLog) -> bool:

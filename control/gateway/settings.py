@@ -5,8 +5,8 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
-from pipeline.hooks import Section
-from pipeline.profile.profile import Profile
+from haanji.pipeline.hooks import Section
+from haanji.pipeline.profile.profile import Profile
 
 
 class BlandSettings(BaseModel):

@@ -12,15 +12,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from control.gateway.ledger import TrialLedger
-from pipeline.errors import HaanjiError
-from pipeline.profile.profile import Profile
-from pipeline.profile.source import read_text
+from haanji.control.gateway.ledger import TrialLedger
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.source import read_text
 
 if TYPE_CHECKING:
     import asyncpg
 
-    from control.db.embedded import EmbeddedServer
+    from haanji.control.db.embedded import EmbeddedServer
 
 
 @cache
@@ -94,8 +94,8 @@ class Scratch:
             await asyncio.to_thread(shutil.rmtree, self._folder, ignore_errors=True)
 
     async def _connect(self) -> "asyncpg.Connection":
-        from control.db.embedded import EmbeddedServer
-        from control.db.pool import Database
+        from haanji.control.db.embedded import EmbeddedServer
+        from haanji.control.db.pool import Database
 
         async with self._starting:
             if self._server is None:

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
-from control.gateway.entry import Entry
+from haanji.control.gateway.entry import Entry
 
 _ALWAYS = ("received", "policy", "audit", "follow_up")
 

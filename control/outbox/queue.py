@@ -4,8 +4,8 @@ from typing import Any
 
 import asyncpg
 
-from control.db.signals import OUTBOX, notify
-from control.store import NotFound, Store
+from haanji.control.db.signals import OUTBOX, notify
+from haanji.control.store import NotFound, Store
 
 HOOKS = "hooks"
 RESULT = "result_webhook"

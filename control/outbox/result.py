@@ -5,12 +5,12 @@ import time
 
 import aiohttp
 
-from control.calls.records import get_call
-from control.db.pool import to_json
-from control.outbox.worker import Delivery
-from control.settings import ResultWebhookSettings
-from control.store import Store
-from pipeline.errors import HaanjiError
+from haanji.control.calls.records import get_call
+from haanji.control.db.pool import to_json
+from haanji.control.outbox.worker import Delivery
+from haanji.control.settings import ResultWebhookSettings
+from haanji.control.store import Store
+from haanji.pipeline.errors import HaanjiError
 
 
 async def send_result(

@@ -7,12 +7,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from control.db.pool import OUTAGE, surviving
-from control.db.signals import OUTBOX, nap
-from control.store import Store
-from pipeline.errors import HaanjiError
-from pipeline.hooks import GiveUp, RetryLater
-from pipeline.record import current_call_id
+from haanji.control.db.pool import OUTAGE, surviving
+from haanji.control.db.signals import OUTBOX, nap
+from haanji.control.store import Store
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import GiveUp, RetryLater
+from haanji.pipeline.record import current_call_id
 
 logger = logging.getLogger(__name__)
 

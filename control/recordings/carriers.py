@@ -6,11 +6,11 @@ from typing import Any
 
 import asyncpg
 
-from control.outbox.queue import enqueue
-from control.outbox.worker import Delivery
-from control.recordings.storage import Recordings
-from pipeline.hooks import GiveUp, RetryLater
-from telephony.carrier.account import Account
+from haanji.control.outbox.queue import enqueue
+from haanji.control.outbox.worker import Delivery
+from haanji.control.recordings.storage import Recordings
+from haanji.pipeline.hooks import GiveUp, RetryLater
+from haanji.telephony.carrier.account import Account
 
 COPY = "copy_recording"
 MOST_TRIES = 30

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from datetime import datetime
 from typing import Any
 
-from control.store import Store
+from haanji.control.store import Store
 
 _PAGE = """
 select a.id as attempt_id, c.id as call_id, c.profile, c.tenant, c.lang, c.direction, a.started_at,

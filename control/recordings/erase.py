@@ -6,12 +6,12 @@ from datetime import timedelta
 
 import asyncpg
 
-from control.db.signals import OUTBOX, notify
-from control.gateway.forget import forget_in_tables
-from control.outbox.queue import ERASE, UPLOAD
-from control.recordings.carriers import erase_at_carriers
-from control.settings import RetentionSettings
-from control.store import Conflict, Store
+from haanji.control.db.signals import OUTBOX, notify
+from haanji.control.gateway.forget import forget_in_tables
+from haanji.control.outbox.queue import ERASE, UPLOAD
+from haanji.control.recordings.carriers import erase_at_carriers
+from haanji.control.settings import RetentionSettings
+from haanji.control.store import Conflict, Store
 
 _BATCH = 500
 

@@ -8,14 +8,14 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from control.calls.attempts import attach_recording
-from control.outbox.queue import ERASE, enqueue
-from control.outbox.worker import Delivery, describe
-from control.settings import RecordingSettings
-from control.store import NotFound, Store
-from pipeline.errors import HaanjiError
-from pipeline.hooks import GiveUp
-from pipeline.record import CallInfo
+from haanji.control.calls.attempts import attach_recording
+from haanji.control.outbox.queue import ERASE, enqueue
+from haanji.control.outbox.worker import Delivery, describe
+from haanji.control.settings import RecordingSettings
+from haanji.control.store import NotFound, Store
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import GiveUp
+from haanji.pipeline.record import CallInfo
 
 if TYPE_CHECKING:
     from obstore.store import ObjectStore

@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from control.gateway.audit import audit_of
-from control.gateway.contract import contract
-from control.gateway.tables import create_tables, schema_of
-from control.store import Store
 from haanji.cli.common import ConfigOption
 from haanji.cli.database import with_store
+from haanji.control.gateway.audit import audit_of
+from haanji.control.gateway.contract import contract
+from haanji.control.gateway.tables import create_tables, schema_of
+from haanji.control.store import Store
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import load_profiles, load_settings
-from pipeline.errors import HaanjiError
 
 app = typer.Typer(help="A profile's action contract and tables, and a call's audit trail.")
 

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from control.gateway import approvals
 from haanji.cli.common import ConfigOption
 from haanji.cli.database import with_store
+from haanji.control.gateway import approvals
 from haanji.settings import load_profiles, load_settings
 
 app = typer.Typer(help="List, approve and reject the requests that wait for a person.")

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 import typer
 
 from haanji.cli.common import WRONG_FOLDER, ConfigOption, PhoneArgument, parse_pairs, run
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 if TYPE_CHECKING:
     from haanji.settings import Settings

@@ -11,14 +11,14 @@ import typer
 from typer.core import TyperGroup
 
 from haanji.cli.common import ConfigOption, writing
+from haanji.cli.control_plane import with_plane
 from haanji.cli.database import with_store
-from haanji.cli.plane import with_plane
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import load_settings
-from pipeline.errors import HaanjiError
 
 if TYPE_CHECKING:
-    from control.campaigns.importer import Summary
-    from control.store import Store
+    from haanji.control.campaigns.importer import Summary
+    from haanji.control.store import Store
 
 _SHOWN_PROBLEMS = 20
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -53,7 +53,7 @@ def start(
     config: ConfigOption = None,
 ) -> None:
     """Queue a call for each row of a CSV or xlsx file."""
-    from control.campaigns.importer import ImportOptions, import_campaign
+    from haanji.control.campaigns.importer import ImportOptions, import_campaign
 
     options = ImportOptions(
         profile=profile,
@@ -107,8 +107,8 @@ def status(
     config: ConfigOption = None,
 ) -> None:
     """Show a campaign's progress, or that of the latest ones."""
-    from control.campaigns.manage import get_campaign, list_campaigns
-    from control.db.pool import to_json
+    from haanji.control.campaigns.manage import get_campaign, list_campaigns
+    from haanji.control.db.pool import to_json
 
     async def read(store: "Store") -> list[dict[str, Any]]:
         return [await get_campaign(store, campaign_id)] if campaign_id else await list_campaigns(store)
@@ -120,7 +120,7 @@ def status(
 
 
 def _change(config: Path | None, campaign_id: str, action: Literal["pause", "resume", "cancel"]) -> None:
-    from control.campaigns.manage import change_campaign
+    from haanji.control.campaigns.manage import change_campaign
 
     print(
         _progress(
@@ -154,8 +154,8 @@ def results(
     config: ConfigOption = None,
 ) -> None:
     """Write each row's result as CSV."""
-    from control.campaigns.manage import get_campaign
-    from control.campaigns.results import results_csv
+    from haanji.control.campaigns.manage import get_campaign
+    from haanji.control.campaigns.results import results_csv
 
     if output:
         _check_output(output)

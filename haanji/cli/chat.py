@@ -12,12 +12,12 @@ from uuid import uuid4
 import typer
 
 from haanji.cli.common import ConfigOption, parse_pairs, run
+from haanji.pipeline.actions.context import in_language
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.record import CallInfo, MemoryLog, Turn
 from haanji.settings import Settings, load_knowledge, load_profiles, load_settings
-from pipeline.actions.context import in_language
-from pipeline.profile.profile import Profile
-from pipeline.record import CallInfo, MemoryLog, Turn
-from telephony.events import Answered, Digit, Ended, EndReason, Words
-from telephony.line import LineInfo, TextLine
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, Words
+from haanji.telephony.line import LineInfo, TextLine
 
 app = typer.Typer()
 
@@ -91,12 +91,12 @@ class ToolPrinter(MemoryLog):
 async def converse(
     settings: Settings, profile: Profile, lang: str, phone: str, given: dict[str, str]
 ) -> None:
-    from control.gateway.open import trial_toolbox
-    from control.gateway.settings import tool_settings
-    from control.phones import zones_of
-    from pipeline.dialogue.core import FlowDialogue
-    from pipeline.llm.chat import open_model
-    from pipeline.text_session import run_text_session
+    from haanji.control.gateway.open import trial_toolbox
+    from haanji.control.gateway.settings import tool_settings
+    from haanji.control.phones import zones_of
+    from haanji.pipeline.dialogue.core import FlowDialogue
+    from haanji.pipeline.llm.chat import open_model
+    from haanji.pipeline.text_session import run_text_session
 
     model = open_model(settings.model, settings.keys)
     try:

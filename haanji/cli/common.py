@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 T = TypeVar("T")
 WRONG_FOLDER = (
@@ -28,7 +28,7 @@ def invoke(app: typer.Typer, name: str, arguments: list[str]) -> None:
     try:
         app(arguments, prog_name=name)
     except Exception as error:
-        from telephony.route import RouteError  # It brings numpy, which most commands do without.
+        from haanji.telephony.route import RouteError  # It brings numpy, which most commands do without.
 
         if not isinstance(error, HaanjiError | RouteError):
             raise

@@ -4,18 +4,18 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, TypeVar
 
 from haanji.cli.common import WRONG_FOLDER, run
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import Settings
-from pipeline.errors import HaanjiError
 
 if TYPE_CHECKING:
-    from control.store import Store
+    from haanji.control.store import Store
 
 T = TypeVar("T")
 
 
 def with_store(settings: Settings, work: Callable[["Store"], Awaitable[T]], *, anywhere: bool = False) -> T:
     """In the wrong folder, `do-not-call add` or `forget` would succeed on a new, empty database."""
-    from control.store import open_store
+    from haanji.control.store import open_store
 
     if settings.is_stray and not anywhere:
         raise HaanjiError(WRONG_FOLDER)

@@ -10,15 +10,15 @@ from typing import Annotated
 import asyncpg
 import typer
 
-from control.db.backup import Table, back_up, restore
-from control.db.embedded import EmbeddedServer
-from control.db.pool import OUTAGE
-from control.db.url import for_asyncpg
-from control.gateway.tables import schema_of, script
-from control.store import open_store
 from haanji.cli.common import ConfigOption, run
+from haanji.control.db.backup import Table, back_up, restore
+from haanji.control.db.embedded import EmbeddedServer
+from haanji.control.db.pool import OUTAGE
+from haanji.control.db.url import for_asyncpg
+from haanji.control.gateway.tables import schema_of, script
+from haanji.control.store import open_store
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import Settings, load_profiles, load_settings
-from pipeline.errors import HaanjiError
 
 app = typer.Typer(help="Back up, restore and move the database.")
 _CONNECT_S = 10

@@ -14,7 +14,7 @@ app = typer.Typer(no_args_is_help=True)
 @app.command("list")
 def show(config: ConfigOption = None) -> None:
     """Show the latest deliveries that failed, whether or not they are still being retried."""
-    from control.outbox.queue import list_troubled
+    from haanji.control.outbox.queue import list_troubled
 
     lines = [
         f"{each['id']}  {each['kind']}  call {each['call_id'] or '-'}  "
@@ -30,6 +30,6 @@ def retry(
     config: ConfigOption = None,
 ) -> None:
     """Have the server try one failed delivery again now, or all of them."""
-    from control.outbox import queue
+    from haanji.control.outbox import queue
 
     print(f"{with_store(load_settings(config), lambda store: queue.retry(store, delivery_id))} queued again.")

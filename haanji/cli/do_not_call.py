@@ -4,13 +4,13 @@ from contextlib import suppress
 
 import typer
 
-from control.calls import blocklist
-from control.phones import parse_phone
-from control.store import Store
 from haanji.cli.common import ConfigOption, PhoneArgument
 from haanji.cli.database import with_store
+from haanji.control.calls import blocklist
+from haanji.control.phones import parse_phone
+from haanji.control.store import Store
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import load_settings
-from pipeline.errors import HaanjiError
 
 app = typer.Typer(no_args_is_help=True)
 _MOST_GROUPS = 6

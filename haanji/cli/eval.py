@@ -17,8 +17,8 @@ from haanji.evals.judge import Verdict, readiness
 from haanji.evals.run import Runner, Voice
 from haanji.evals.scenario import Scenario
 from haanji.evals.select import Case, select
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import Settings, load_profiles, load_settings
-from pipeline.errors import HaanjiError
 
 app = typer.Typer()
 
@@ -46,7 +46,7 @@ async def _evaluate(
     *,
     use_model: bool,
 ) -> list[Verdict]:
-    from pipeline.llm.chat import open_model
+    from haanji.pipeline.llm.chat import open_model
 
     async with AsyncExitStack() as stack:
         model = open_model(settings.model, settings.keys) if use_model else None

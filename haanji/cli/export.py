@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from haanji.cli.common import ConfigOption
-from haanji.cli.plane import with_plane
-from pipeline.errors import HaanjiError
+from haanji.cli.control_plane import with_plane
+from haanji.pipeline.errors import HaanjiError
 
 if TYPE_CHECKING:
-    from control.plane import ControlPlane
+    from haanji.control.control_plane import ControlPlane
 
 app = typer.Typer()
 
@@ -25,8 +25,8 @@ def export(
     config: ConfigOption = None,
 ) -> None:
     """Write each recorded attempt's audio, timed turns and outcome."""
-    from control.db.pool import to_json
-    from control.recordings.corpus import corpus
+    from haanji.control.db.pool import to_json
+    from haanji.control.recordings.corpus import corpus
 
     async def work(plane: "ControlPlane") -> int:
         name = profile and plane.catalog.get(profile).name

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING
 import typer
 
 from haanji.cli.common import ConfigOption, PhoneArgument
-from haanji.cli.plane import with_plane
-from pipeline.errors import HaanjiError
+from haanji.cli.control_plane import with_plane
+from haanji.pipeline.errors import HaanjiError
 
 if TYPE_CHECKING:
-    from control.plane import ControlPlane
+    from haanji.control.control_plane import ControlPlane
 
 app = typer.Typer()
 
@@ -20,9 +20,9 @@ def forget(phone: PhoneArgument, config: ConfigOption = None) -> None:
 
     Its do-not-call entry stays.
     """
-    from control.outbox.queue import ERASE
-    from control.phones import parse_phone
-    from control.recordings import erase
+    from haanji.control.outbox.queue import ERASE
+    from haanji.control.phones import parse_phone
+    from haanji.control.recordings import erase
 
     async def work(plane: "ControlPlane") -> None:
         number = parse_phone(" ".join(phone), plane.dialer.default_country)[0]

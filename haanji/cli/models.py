@@ -25,9 +25,9 @@ def download(
     config: ConfigOption = None,
 ) -> None:
     """Download every model that the settings and profiles use, for a machine with no internet."""
+    from haanji.pipeline.knowledge.settings import LOCAL_FILES
+    from haanji.pipeline.speech.models import fetch, files_in_use
     from haanji.settings import load_profiles, load_settings
-    from pipeline.knowledge.settings import LOCAL_FILES
-    from pipeline.speech.models import fetch, files_in_use
 
     settings = load_settings(config)
     choices = [settings.speech, *(profile.spec.speech for profile in load_profiles(settings).working())]

@@ -8,11 +8,11 @@ from typing import Annotated
 import typer
 
 from haanji.cli.common import ConfigOption
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.documents import folder_of, read_folder
+from haanji.pipeline.profile.loader import NAME, load_profile
+from haanji.pipeline.profile.spec import ProfileSpec
 from haanji.settings import load_profiles, load_settings
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.documents import folder_of, read_folder
-from pipeline.profile.loader import NAME, load_profile
-from pipeline.profile.spec import ProfileSpec
 
 app = typer.Typer(no_args_is_help=True)
 STARTER = Path(__file__).resolve().parents[1] / "starter"

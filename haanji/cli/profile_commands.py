@@ -8,13 +8,13 @@ from typing import Any
 
 import typer
 
-from control.hooks import by_precedence
 from haanji.cli.common import ConfigOption
-from haanji.cli.plane import with_plane
+from haanji.cli.control_plane import with_plane
+from haanji.control.hooks import by_precedence
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import Command
+from haanji.pipeline.profile.catalog import Catalog
 from haanji.settings import load_profiles, load_settings
-from pipeline.errors import HaanjiError
-from pipeline.hooks import Command
-from pipeline.profile.catalog import Catalog
 
 app = typer.Typer()
 

@@ -9,14 +9,14 @@ import typer
 from haanji.cli.common import ConfigOption, run, writing
 from haanji.evals.scenario import Scenario
 from haanji.evals.select import select
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.profile import Profile
 from haanji.retell import agents
 from haanji.retell.batch import run_batch
 from haanji.routes import open_accounts
 from haanji.settings import Settings, load_profiles, load_settings
-from pipeline.errors import HaanjiError
-from pipeline.profile.profile import Profile
-from telephony.carrier.line import Refused
-from telephony.retell.account import RetellAccount
+from haanji.telephony.carrier.line import Refused
+from haanji.telephony.retell.account import RetellAccount
 
 T = TypeVar("T")
 Profiles = Annotated[list[str], typer.Argument(metavar="PROFILE...")]

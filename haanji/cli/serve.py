@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from haanji.cli.common import ConfigOption, run
+from haanji.pipeline.errors import HaanjiError
 from haanji.process import Shutdown, announce, on_stop_signals, prepare, running_engine
 from haanji.settings import Role, Settings, load_settings
-from pipeline.errors import HaanjiError
 
 app = typer.Typer()
 

@@ -29,9 +29,9 @@ def settings() -> None:
 
 
 def reference() -> str:
-    from control.hooks import declared_sections
+    from haanji.control.hooks import declared_sections
+    from haanji.pipeline.profile.catalog import Catalog
     from haanji.settings import KEY_NAMES, Settings
-    from pipeline.profile.catalog import Catalog
 
     tables = list(_tables("", Settings))
     for name, section in declared_sections(Catalog()).items():
@@ -49,7 +49,7 @@ def reference() -> str:
 
 def _tables(name: str, shape: Any) -> Iterator[tuple[str, tuple[str, ...]]]:
     """A table's name and rows, then those of the tables inside it. A plain value has none."""
-    from haanji.shapes import bare, is_model
+    from haanji.validation import bare, is_model
 
     if get_origin(shape := bare(shape)) is dict:
         yield from _tables(f"{name}.NAME", get_args(shape)[1])

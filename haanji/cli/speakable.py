@@ -6,9 +6,9 @@ from typing import Annotated
 
 import typer
 
-from pipeline.errors import HaanjiError
-from pipeline.language.speakable import speakable
-from pipeline.language.wording import wording
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.language.wording import wording
 
 app = typer.Typer()
 

@@ -6,10 +6,10 @@ from typing import Annotated, Any
 
 import typer
 
-from control.gateway import audit
-from control.store import Store
 from haanji.cli.common import ConfigOption
 from haanji.cli.database import with_store
+from haanji.control.gateway import audit
+from haanji.control.store import Store
 from haanji.settings import load_settings
 
 app = typer.Typer()

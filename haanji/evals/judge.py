@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from control.gateway.checks import mentions
-from control.gateway.entry import Entry
-from control.gateway.trace import faults
+from haanji.control.gateway.checks import mentions
+from haanji.control.gateway.entry import Entry
+from haanji.control.gateway.trace import faults
 from haanji.evals.scenario import Expect, Scenario
-from pipeline.profile.profile import HUMAN
-from pipeline.record import Ending, Turn
+from haanji.pipeline.profile.profile import HUMAN
+from haanji.pipeline.record import Ending, Turn
 
 Readiness = Literal["ready", "conditionally_ready", "not_ready"]
 

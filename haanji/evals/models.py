@@ -5,9 +5,9 @@ from collections.abc import AsyncGenerator, Sequence
 from typing import Any
 
 from haanji.evals.scenario import ModelReply
-from pipeline.llm.contract import ChatModel, Message, ModelError, ToolCall
-from pipeline.record import Turn
-from pipeline.toolbox import ToolSpec
+from haanji.pipeline.llm.contract import ChatModel, Message, ModelError, ToolCall
+from haanji.pipeline.record import Turn
+from haanji.pipeline.toolbox import ToolSpec
 
 MAX_PLAYED_TURNS = 12
 _CALLER = """You are testing a phone agent by playing the person on the other end. You are: {persona}

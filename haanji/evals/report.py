@@ -8,7 +8,7 @@ from typing import Any
 from xml.etree import ElementTree
 
 from haanji.evals.judge import Verdict, readiness
-from pipeline.record import Turn
+from haanji.pipeline.record import Turn
 
 _TURN_FIELDS = [field.name for field in fields(Turn)]
 

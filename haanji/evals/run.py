@@ -8,22 +8,22 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
-from control.gateway.core import DO_NOT_CALL, SET_OUTCOME
-from control.gateway.open import trial_toolbox
-from control.gateway.tables import Scratch
+from haanji.control.gateway.core import DO_NOT_CALL, SET_OUTCOME
+from haanji.control.gateway.open import trial_toolbox
+from haanji.control.gateway.tables import Scratch
 from haanji.evals.judge import Verdict, judge
 from haanji.evals.models import PlayedCaller, ScriptedModel
 from haanji.evals.scenario import Scenario, Skip
 from haanji.evals.select import Case
 from haanji.evals.text import ScriptedLine
+from haanji.pipeline.dialogue.contract import Dialogue
+from haanji.pipeline.dialogue.core import FlowDialogue
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.llm.contract import ChatModel
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.record import Ending, MemoryLog
+from haanji.pipeline.text_session import run_text_session
 from haanji.settings import Settings, load_knowledge
-from pipeline.dialogue.contract import Dialogue
-from pipeline.dialogue.core import FlowDialogue
-from pipeline.errors import HaanjiError
-from pipeline.llm.contract import ChatModel
-from pipeline.profile.profile import Profile
-from pipeline.record import Ending, MemoryLog
-from pipeline.text_session import run_text_session
 
 if TYPE_CHECKING:
     from haanji.evals.spoken import Speaker

@@ -11,12 +11,12 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, field_validator
 from pydantic import model_validator as validator
 
-from control.ids import new_id
-from control.phones import zones_of
-from pipeline.errors import HaanjiError
-from pipeline.profile.profile import Profile
-from pipeline.profile.source import Source
-from pipeline.record import CallInfo
+from haanji.control.ids import new_id
+from haanji.control.phones import zones_of
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.source import Source
+from haanji.pipeline.record import CallInfo
 
 MAX_JSON_BYTES = 50_000_000
 DEFAULT_PHONE = "+919800000001"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from haanji.evals.scenario import Scenario, load_scenarios
-from pipeline.errors import HaanjiError
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.loader import load_profile
-from pipeline.profile.profile import Profile
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.loader import load_profile
+from haanji.pipeline.profile.profile import Profile
 
 Case = tuple[Scenario, Profile]
 _SUFFIXES = (".yaml", ".yml", ".json")

@@ -10,21 +10,21 @@ import numpy as np
 import soundfile
 
 from haanji.evals.scenario import Skip, Step
-from media.clock import MediaClock
-from media.resample import resample
-from media.samples import Samples
-from pipeline.dialogue.contract import Dialogue
-from pipeline.errors import HaanjiError
-from pipeline.language.speakable import speakable
-from pipeline.profile.profile import Profile
-from pipeline.record import CallLog, Ending
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.settings import CUSTOMER_VOICE
-from pipeline.voice.rehearsal import Step as RehearsalStep
-from pipeline.voice.rehearsal import rehearse
-from pipeline.voice.session import VoiceSession
-from pipeline.voice.turn_model import warm_turn_model
-from telephony.events import Digit, Words
+from haanji.media.clock import MediaClock
+from haanji.media.resample import resample
+from haanji.media.samples import Samples
+from haanji.pipeline.dialogue.contract import Dialogue
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.record import CallLog, Ending
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
+from haanji.pipeline.voice.rehearsal import Step as RehearsalStep
+from haanji.pipeline.voice.rehearsal import rehearse
+from haanji.pipeline.voice.session import VoiceSession
+from haanji.pipeline.voice.turn_model import warm_turn_model
+from haanji.telephony.events import Digit, Words
 
 if TYPE_CHECKING:
     from haanji.evals.run import Voice

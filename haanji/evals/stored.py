@@ -5,14 +5,14 @@ from typing import Any
 
 import yaml
 
-from control.calls.records import get_call
-from control.gateway.audit import audit_of
-from control.gateway.entry import ENTRY, MASK
-from control.ids import new_id
-from control.store import Store
+from haanji.control.calls.records import get_call
+from haanji.control.gateway.audit import audit_of
+from haanji.control.gateway.entry import ENTRY, MASK
+from haanji.control.ids import new_id
+from haanji.control.store import Store
 from haanji.evals.judge import Verdict
 from haanji.evals.report import as_json
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 
 async def keep(store: Store, verdicts: Sequence[Verdict]) -> None:

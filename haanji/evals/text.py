@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 
 from haanji.evals.scenario import Step
-from telephony.events import Answered, Digit, Ended, EndReason, Words
-from telephony.line import LineInfo, TextLine
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, Words
+from haanji.telephony.line import LineInfo, TextLine
 
 
 class ScriptedLine(TextLine):

@@ -6,9 +6,9 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from haanji.pipeline.profile.profile import Profile
 from haanji.retell.flow import generate_flow
-from pipeline.profile.profile import Profile
-from telephony.retell.account import WEBHOOK_PATH, RetellAccount, agent_name
+from haanji.telephony.retell.account import WEBHOOK_PATH, RetellAccount, agent_name
 
 Config = dict[str, Any]
 REDACTED = "[redacted]"

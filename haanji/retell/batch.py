@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from haanji.evals.scenario import Scenario
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.hosted_texts import hosted_texts
+from haanji.pipeline.profile.profile import Profile
 from haanji.retell.agents import fetch_live
-from pipeline.errors import HaanjiError
-from pipeline.profile.hosted import hosted_texts
-from pipeline.profile.profile import Profile
-from telephony.retell.account import RetellAccount
+from haanji.telephony.retell.account import RetellAccount
 
 LONGEST_BATCH_S = 1800
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from control.gateway.consent import confirmation
-from control.hosted import OUTCOME_TOOL
+from haanji.control.gateway.consent import confirmation
+from haanji.control.hosted_call import OUTCOME_TOOL
+from haanji.pipeline.actions.context import Text, in_language
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.flow import Step
+from haanji.pipeline.profile.hosted_texts import hosted_texts
+from haanji.pipeline.profile.profile import HUMAN, Profile
 from haanji.retell.tools import STATUS_VARIABLE, declare_tools
-from pipeline.actions.context import Text, in_language
-from pipeline.errors import HaanjiError
-from pipeline.profile.flow import Step
-from pipeline.profile.hosted import hosted_texts
-from pipeline.profile.profile import HUMAN, Profile
 
 Node = dict[str, Any]
 Exits = dict[str, tuple[str, str]]

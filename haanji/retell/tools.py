@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from control.hosted import OUTCOME_TOOL, flow_outcomes
-from pipeline.profile.profile import Profile
-from pipeline.toolbox import ToolSpec
-from telephony.retell.account import TOOL_PATH, TOOL_TIMEOUT_S, WORKER_VARIABLE
+from haanji.control.hosted_call import OUTCOME_TOOL, flow_outcomes
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.toolbox import ToolSpec
+from haanji.telephony.retell.account import TOOL_PATH, TOOL_TIMEOUT_S, WORKER_VARIABLE
 
 STATUS_VARIABLE = "tool_status"
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from media.clock import MediaClock
-from media.samples import FRAME_MS, FRAME_SAMPLES, RATE, Samples
-from media.tones import key_tone
-from telephony.line import AudioLine
+from haanji.media.clock import MediaClock
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, RATE, Samples
+from haanji.media.tones import key_tone
+from haanji.telephony.line import AudioLine
 
 AUDIBLE = 200
 """The smallest sample that counts as the agent's sound: 44 dB under full scale."""

@@ -8,13 +8,13 @@ from typing import Any
 
 import yaml
 
-from control.calls.records import follow, get_call, list_calls
-from control.hooks import demo_hook
+from haanji.control.calls.records import follow, get_call, list_calls
+from haanji.control.hooks import demo_hook
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import NUMBER
-from pipeline.errors import HaanjiError
-from pipeline.profile.catalog import Catalog
-from pipeline.speech.settings import CUSTOMER_VOICE
 
 LANG = "en-IN"
 RING_S = 2.0

@@ -5,11 +5,11 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any, cast
 
-from telephony.line import AudioLine, Line
-from telephony.route import Dial
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.line import SipLine
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.line import AudioLine, Line
+from haanji.telephony.route import Dial
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.line import SipLine
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 
 NUMBER = "+919800000001"
 CALLER_ID = "+918040000000"

@@ -7,11 +7,11 @@ from collections import OrderedDict
 from dataclasses import dataclass, field
 from itertools import count
 
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.settings import SipSettings
+from haanji.telephony.sip.shared import call_id_in, marks_in
+from haanji.telephony.sip.sockets import Sockets
 from haanji.workers.link import Link
-from telephony.sip.address import Peer
-from telephony.sip.settings import SipSettings
-from telephony.sip.shared import call_id_in, marks_in
-from telephony.sip.sockets import Sockets
 
 logger = logging.getLogger(__name__)
 

@@ -6,11 +6,11 @@ import sys
 
 import uvloop
 
+from haanji.pipeline.errors import HaanjiError
 from haanji.process import Shutdown, on_stop_signals, prepare, running_engine
 from haanji.settings import load_settings
+from haanji.telephony.route import RouteError
 from haanji.workers.member import Member, Orders
-from pipeline.errors import HaanjiError
-from telephony.route import RouteError
 
 
 def _take_link() -> socket.socket:
@@ -29,7 +29,7 @@ async def _work(orders: Orders) -> int:
         settings = load_settings(orders.config)
         settings.worker.id = f"{settings.worker.id or 'w'}-{os.getpid()}"
         prepare(settings)
-        from control.store import background
+        from haanji.control.store import background
 
         async with running_engine(settings, orders.role, member) as engine, background(member.report(engine)):
             await shutdown.drain(engine)

@@ -13,12 +13,12 @@ from pydantic import BaseModel
 
 from haanji.process import Shutdown
 from haanji.settings import Role
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.shared import SharedPort
 from haanji.workers.link import Link
-from telephony.sip.address import Peer
-from telephony.sip.shared import SharedPort
 
 if TYPE_CHECKING:
-    from control.metrics import Family
+    from haanji.control.metrics import Family
     from haanji.engine import Engine
 
 logger = logging.getLogger(__name__)

@@ -8,14 +8,14 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
+from haanji.pipeline.errors import HaanjiError
 from haanji.process import announce, on_stop_signals
 from haanji.settings import Role, Settings
+from haanji.telephony.sip.address import Peer
 from haanji.web import listen, local_url, owner_token
 from haanji.workers.front import Front, Seat
 from haanji.workers.link import Link, link_pair
 from haanji.workers.member import BEAT_S, Orders
-from pipeline.errors import HaanjiError
-from telephony.sip.address import Peer
 
 logger = logging.getLogger(__name__)
 

@@ -4,8 +4,8 @@ import struct
 from collections import deque
 from collections.abc import Iterator
 
-from media.rtp.packet import PacketError, RtpPacket, timestamp_step
-from media.samples import FRAME_SAMPLES
+from haanji.media.rtp.packet import PacketError, RtpPacket, timestamp_step
+from haanji.media.samples import FRAME_SAMPLES
 
 KEYS = "0123456789*#ABCD"
 PRESS_FRAMES = 5

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from media.rtp.packet import RtpPacket, sequence_step
+from haanji.media.rtp.packet import RtpPacket, sequence_step
 
 Address = tuple[str, int]
 

@@ -3,8 +3,8 @@
 import struct
 from typing import NamedTuple
 
-from media.rtp.packet import PacketError, RtpPacket, sequence_step, timestamp_step
-from media.samples import RATE
+from haanji.media.rtp.packet import PacketError, RtpPacket, sequence_step, timestamp_step
+from haanji.media.samples import RATE
 
 SENDER_REPORT, RECEIVER_REPORT, DESCRIPTION = 200, 201, 202
 NTP_EPOCH_S = 2_208_988_800

@@ -9,14 +9,14 @@ from typing import Any
 import numpy as np
 from pylibsrtp import Error as SrtpError
 
-from media.g711 import CODECS, PCMU, Codec
-from media.jitter import JitterBuffer
-from media.rtp import digits, rtcp
-from media.rtp.latch import Address, Latch
-from media.rtp.packet import PacketError, RtpPacket
-from media.rtp.srtp import Cipher, SrtpKeys
-from media.samples import FRAME_SAMPLES, SAMPLES_PER_MS, SILENCE, Samples
-from media.tones import key_tone
+from haanji.media.g711 import CODECS, PCMU, Codec
+from haanji.media.jitter import JitterBuffer
+from haanji.media.rtp import digits, rtcp
+from haanji.media.rtp.latch import Address, Latch
+from haanji.media.rtp.packet import PacketError, RtpPacket
+from haanji.media.rtp.srtp import Cipher, SrtpKeys
+from haanji.media.samples import FRAME_SAMPLES, SAMPLES_PER_MS, SILENCE, Samples
+from haanji.media.tones import key_tone
 
 COMFORT_NOISE = 13
 KEY_MUTE_S = 0.06

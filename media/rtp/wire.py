@@ -4,10 +4,10 @@ import random
 import socket
 import time
 
-from media.rtp.latch import Address
-from media.rtp.ports import PortPool
-from media.rtp.session import RtpSession
-from media.samples import Samples
+from haanji.media.rtp.latch import Address
+from haanji.media.rtp.ports import PortPool
+from haanji.media.rtp.session import RtpSession
+from haanji.media.samples import Samples
 
 MAX_DATAGRAM = 1400
 READS_PER_TICK = 64

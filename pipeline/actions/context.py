@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Protocol
 
-from pipeline.errors import HaanjiError
-from pipeline.record import CallInfo
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.record import CallInfo
 
 Text = str | dict[str, str]
 """Words for the caller: one string, or one for each language."""

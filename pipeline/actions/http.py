@@ -10,10 +10,10 @@ from urllib.parse import quote
 from pydantic import Field, SecretStr, create_model, field_validator
 from pydantic_core import to_jsonable_python
 
-from pipeline.actions.context import Refused, Result, Text, ToolContext, in_language
-from pipeline.actions.policy import Section
-from pipeline.actions.tool import ARGUMENTS, Tool
-from pipeline.errors import HaanjiError
+from haanji.pipeline.actions.context import Refused, Result, Text, ToolContext, in_language
+from haanji.pipeline.actions.policy import Section
+from haanji.pipeline.actions.tool import ARGUMENTS, Tool
+from haanji.pipeline.errors import HaanjiError
 
 MAX_REPLY_BYTES = 256 * 1024
 _TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "date": date, "secret": SecretStr}
@@ -109,7 +109,7 @@ class HttpTool(Section):
     async def _send(self, values: dict[str, Any], given: list[str], key: str) -> dict[str, Any]:
         import aiohttp
 
-        from telephony.replies import read_reply
+        from haanji.telephony.replies import read_reply
 
         base = _PLACEHOLDER.match(self.url)
         url = fill(base[0], values).rstrip("/") if base else ""

@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pipeline.actions.context import Text
-from pipeline.actions.tool import Tool
+from haanji.pipeline.actions.context import Text
+from haanji.pipeline.actions.tool import Tool
 
 
 class Guardrail(StrEnum):

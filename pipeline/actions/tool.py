@@ -9,9 +9,9 @@ from typing import Any, get_type_hints, overload
 
 from pydantic import BaseModel, ConfigDict, SecretStr, create_model
 
-from pipeline.actions.context import Caller, Result, ToolContext
-from pipeline.errors import HaanjiError
-from pipeline.toolbox import ToolSpec
+from haanji.pipeline.actions.context import Caller, Result, ToolContext
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.toolbox import ToolSpec
 
 ARGUMENTS = ConfigDict(
     extra="forbid",

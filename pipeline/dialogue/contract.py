@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
-from pipeline.expectation import Expectation
-from telephony.events import EndReason
+from haanji.pipeline.expectation import Expectation
+from haanji.telephony.events import EndReason
 
 
 @dataclass(frozen=True, slots=True)

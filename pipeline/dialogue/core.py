@@ -7,24 +7,24 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pipeline.dialogue.brief import write_brief
-from pipeline.dialogue.consult import Consultant
-from pipeline.dialogue.contract import Cue, Hangup, Heard, Reply, Say, StopRecording
-from pipeline.dialogue.decide import decide
-from pipeline.dialogue.history import History
-from pipeline.dialogue.knowledge import Knowledge
-from pipeline.dialogue.script import Script
-from pipeline.dialogue.state import Action, Decision, Do, Move, State, Wait
-from pipeline.dialogue.turn import Turn
-from pipeline.dialogue.walker import Walker
-from pipeline.errors import HaanjiError
-from pipeline.expectation import Expectation
-from pipeline.language.pins import without_pin
-from pipeline.llm.contract import ChatModel
-from pipeline.profile.profile import HUMAN, Profile
-from pipeline.record import CallInfo, CallLog
-from pipeline.toolbox import Toolbox
-from telephony.events import EndReason
+from haanji.pipeline.dialogue.contract import Cue, Hangup, Heard, Reply, Say, StopRecording
+from haanji.pipeline.dialogue.decide import decide
+from haanji.pipeline.dialogue.history import History
+from haanji.pipeline.dialogue.knowledge import Knowledge
+from haanji.pipeline.dialogue.llm_responder import LlmResponder
+from haanji.pipeline.dialogue.prompt import build_prompt
+from haanji.pipeline.dialogue.script import Script
+from haanji.pipeline.dialogue.state import Action, Decision, Do, Move, State, Wait
+from haanji.pipeline.dialogue.turn import Turn
+from haanji.pipeline.dialogue.walker import Walker
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.llm.contract import ChatModel
+from haanji.pipeline.profile.profile import HUMAN, Profile
+from haanji.pipeline.record import CallInfo, CallLog
+from haanji.pipeline.toolbox import Toolbox
+from haanji.telephony.events import EndReason
 
 logger = logging.getLogger(__name__)
 ENDINGS = {"apology": EndReason.PROVIDER_FAILED, "time_limit": EndReason.TIME_LIMIT}
@@ -56,7 +56,7 @@ class FlowDialogue:
         self._state = State(profile.language(call.lang), profile.spec.flow.first)
         self._toolbox, self._log = toolbox, log
         self._history = History(profile.spec.flow.history)
-        self._consultant = Consultant(self._history, model, knowledge)
+        self._responder = LlmResponder(self._history, model, knowledge)
         self._turn = Turn()
         self._work: asyncio.Task[None] | None = None
         self._last: _Decided | None = None
@@ -93,18 +93,18 @@ class FlowDialogue:
         return self._decide(heard).clear
 
     def speculate(self, heard: Heard) -> None:
-        model, heard = self._consultant.model, self._discreet(heard)
+        model, heard = self._responder.model, self._discreet(heard)
         if model is None or (self._work and not self._work.done()):
             return
         with suppress(HaanjiError):  # The turn itself will meet the same fault, and deal with it.
             decision = self._decide(heard)
             if decision.move.do is not Do.CONSULT:
-                self._consultant.drop()
+                self._responder.drop()
                 return
             state = replace(self._basis(heard), lang=decision.lang)
             history = self._history.with_turn(heard.text, continues=heard.continues)
-            brief = write_brief(self._script, state, history, self._toolbox.specs)
-            self._consultant.start(model, brief, heard.text, state.lang)
+            llm_prompt = build_prompt(self._script, state, history, self._toolbox.specs)
+            self._responder.start(model, llm_prompt, heard.text, state.lang)
 
     def respond(self, heard: Heard) -> Reply:
         heard = self._discreet(heard)
@@ -123,7 +123,7 @@ class FlowDialogue:
         self._turn.abandon()
         if self._work:
             await asyncio.shield(self._work)
-        await self._consultant.close()
+        await self._responder.close()
         if unresolved_speech and self._state.wait is not Wait.NOTHING:
             await self._doubt("the call ended while the caller was objecting")
 
@@ -168,7 +168,7 @@ class FlowDialogue:
                 self._walker(turn).line("apology")
             turn.add([Hangup(EndReason.FAILED)])
         finally:
-            self._consultant.drop()
+            self._responder.drop()
             turn.finish()
 
     async def _doubt(self, reason: str) -> None:
@@ -226,13 +226,13 @@ class FlowDialogue:
                 await walker.resume()
             case Do.ACCEPT:
                 if result := await walker.accept():
-                    await self._consultant.after_action(walker, result)
+                    await self._responder.after_action(walker, result)
             case Do.REJECT:
                 await walker.reject(list(move.found))
             case Do.REQUEST:
                 await walker.request(move.step, early=heard.early or heard.continues or state.unheard)
             case Do.CONSULT:
-                await self._consultant.reply(walker, move)
+                await self._responder.reply(walker, move)
             case Do.REOPEN if move.step and undoable:
                 await walker.go(move.step)
             case Do.REOPEN:
@@ -241,7 +241,7 @@ class FlowDialogue:
                 await self._stay(walker, move)
                 return
         if state.wait is Wait.OPEN and not turn.phrases and move.do is not Do.CONSULT:
-            await self._consultant.reply(walker, move)
+            await self._responder.reply(walker, move)
         self._recap = turn.phrases if not state.unclear else []
 
     async def _stay(self, walker: Walker, move: Move) -> None:
@@ -300,7 +300,7 @@ class FlowDialogue:
             case "greeting":
                 await walker.go(self._script.flow.first)
                 if state.wait is Wait.OPEN and not turn.phrases:
-                    await self._consultant.reply(walker, Move(Do.CONSULT))
+                    await self._responder.reply(walker, Move(Do.CONSULT))
                 self._recap = turn.phrases
             case "screener":
                 walker.line("screener")

@@ -7,13 +7,13 @@ an answer to the pending question. What is left goes to a model, or is clarified
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pipeline.dialogue.contract import Heard
-from pipeline.dialogue.script import Script
-from pipeline.dialogue.slots import names_a_day, objection, read_fields
-from pipeline.dialogue.state import Decision, Do, Move, State, Wait
-from pipeline.language.cues import holds_turn, listener_kind, machine_kind
-from pipeline.language.understand import BUILT_IN_INTENTS, Meaning, Understander, understander
-from pipeline.language.words import words
+from haanji.pipeline.dialogue.contract import Heard
+from haanji.pipeline.dialogue.script import Script
+from haanji.pipeline.dialogue.slots import names_a_day, objection, read_fields
+from haanji.pipeline.dialogue.state import Decision, Do, Move, State, Wait
+from haanji.pipeline.language.cues import holds_turn, listener_kind, machine_kind
+from haanji.pipeline.language.understand import BUILT_IN_INTENTS, Meaning, Understander, understander
+from haanji.pipeline.language.words import words
 
 MAX_CHARACTERS = 2000
 """Several minutes of speech. A longer turn is not read at all: the part left out could reverse the rest."""

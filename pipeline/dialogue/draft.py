@@ -5,9 +5,9 @@ import logging
 from collections.abc import AsyncIterator, Sequence
 from contextlib import aclosing
 
-from pipeline.dialogue.brief import Brief
-from pipeline.dialogue.knowledge import Knowledge, Passage
-from pipeline.llm.contract import ChatModel, ToolCall
+from haanji.pipeline.dialogue.knowledge import Knowledge, Passage
+from haanji.pipeline.dialogue.prompt import Prompt
+from haanji.pipeline.llm.contract import ChatModel, ToolCall
 
 logger = logging.getLogger(__name__)
 SEARCH_TIMEOUT_S = 1.5
@@ -27,9 +27,9 @@ async def look_up(knowledge: Knowledge | None, question: str, lang: str) -> Sequ
 
 class Draft:
     def __init__(
-        self, model: ChatModel, knowledge: Knowledge | None, brief: Brief, question: str, lang: str
+        self, model: ChatModel, knowledge: Knowledge | None, llm_prompt: Prompt, question: str, lang: str
     ) -> None:
-        self.brief = brief
+        self.llm_prompt = llm_prompt
         self.passages: Sequence[Passage] = ()
         self._parts: asyncio.Queue[str | ToolCall | Exception | None] = asyncio.Queue()
         self.task = asyncio.create_task(self._write(model, knowledge, question, lang))
@@ -37,9 +37,11 @@ class Draft:
 
     async def _write(self, model: ChatModel, knowledge: Knowledge | None, question: str, lang: str) -> None:
         self.passages = await look_up(knowledge, question, lang)
-        messages = self.brief.with_passages(self.passages)
+        messages = self.llm_prompt.with_passages(self.passages)
         try:
-            async with aclosing(model.stream(messages, self.brief.tools, model=self.brief.model)) as stream:
+            async with aclosing(
+                model.stream(messages, self.llm_prompt.tools, model=self.llm_prompt.model)
+            ) as stream:
                 async for part in stream:
                     self._parts.put_nowait(part)
         except Exception as error:

@@ -1,6 +1,6 @@
 """What a model is shown of the call: only words that were heard, and tools that really ran."""
 
-from pipeline.llm.contract import Message, assistant_message
+from haanji.pipeline.llm.contract import Message, assistant_message
 
 CUT_OFF = " [interrupted]"
 

@@ -11,15 +11,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from pipeline.actions.context import Text, in_language
-from pipeline.dialogue.contract import Say
-from pipeline.dialogue.state import State, Wait
-from pipeline.errors import HaanjiError
-from pipeline.language.speakable import say_when, speakable
-from pipeline.profile.flow import Slot, Step
-from pipeline.profile.profile import Profile
-from pipeline.profile.templates import moment
-from pipeline.record import CallInfo
+from haanji.pipeline.actions.context import Text, in_language
+from haanji.pipeline.dialogue.contract import Say
+from haanji.pipeline.dialogue.state import State, Wait
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.speakable import say_when, speakable
+from haanji.pipeline.profile.flow import Slot, Step
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.templates import moment
+from haanji.pipeline.record import CallInfo
 
 Choices = dict[str, list[str]]
 """Each value with the words for it, its label first."""

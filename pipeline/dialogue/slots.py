@@ -7,14 +7,14 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
-from pipeline.dialogue.contract import Heard
-from pipeline.dialogue.script import Choices, Script
-from pipeline.dialogue.state import State
-from pipeline.language.choices import parse_choice
-from pipeline.language.numbers import parse_digits, parse_number
-from pipeline.language.when import parse_callback, parse_date, parse_time
-from pipeline.language.words import words
-from pipeline.profile.flow import Slot
+from haanji.pipeline.dialogue.contract import Heard
+from haanji.pipeline.dialogue.script import Choices, Script
+from haanji.pipeline.dialogue.state import State
+from haanji.pipeline.language.choices import parse_choice
+from haanji.pipeline.language.numbers import parse_digits, parse_number
+from haanji.pipeline.language.when import parse_callback, parse_date, parse_time
+from haanji.pipeline.language.words import words
+from haanji.pipeline.profile.flow import Slot
 
 MAX_TEXT = 500
 NUKTA = "\u093c"

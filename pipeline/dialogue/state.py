@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any
 
-from pipeline.actions.context import Text
-from pipeline.expectation import Expectation
-from pipeline.toolbox import Source
+from haanji.pipeline.actions.context import Text
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.toolbox import Source
 
 
 class Wait(Enum):

@@ -7,7 +7,7 @@ words, but never a tool, and never leaves the flow between two steps.
 import asyncio
 from collections.abc import Callable, Iterable
 
-from pipeline.dialogue.contract import Act, Heard, Reply, Say
+from haanji.pipeline.dialogue.contract import Act, Heard, Reply, Say
 
 
 class Turn:

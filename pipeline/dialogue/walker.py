@@ -4,16 +4,16 @@ import asyncio
 from collections.abc import Awaitable
 from typing import Any
 
-from pipeline.dialogue.contract import Hangup, Transfer
-from pipeline.dialogue.script import Script
-from pipeline.dialogue.state import Action, State, Wait
-from pipeline.dialogue.turn import Turn
-from pipeline.errors import HaanjiError
-from pipeline.profile.flow import Step
-from pipeline.profile.profile import HUMAN
-from pipeline.record import CallLog
-from pipeline.record import Turn as Logged
-from pipeline.toolbox import ActionResult, Toolbox
+from haanji.pipeline.dialogue.contract import Hangup, Transfer
+from haanji.pipeline.dialogue.script import Script
+from haanji.pipeline.dialogue.state import Action, State, Wait
+from haanji.pipeline.dialogue.turn import Turn
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.flow import Step
+from haanji.pipeline.profile.profile import HUMAN
+from haanji.pipeline.record import CallLog
+from haanji.pipeline.record import Turn as Logged
+from haanji.pipeline.toolbox import ActionResult, Toolbox
 
 REASSURE_S = 2.0
 REASSURE_AGAIN_S = 7.0

@@ -9,7 +9,7 @@ import numpy as np
 import Stemmer  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 
-from pipeline.language.words import words
+from haanji.pipeline.language.words import words
 
 Floats = NDArray[np.float32]
 K1, B = 1.2, 0.75

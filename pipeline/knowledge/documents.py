@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.blocks import Block
-from pipeline.profile.profile import Profile
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.blocks import Block
+from haanji.pipeline.profile.profile import Profile
 
 MAX_PDF_BYTES = 500_000_000
 MAX_PASSAGES = 100_000
@@ -101,10 +101,10 @@ def _blocks(path: Path, notes: list[str]) -> Iterable[Block]:
     if kind == ".pdf":
         if size > MAX_PDF_BYTES:
             raise HaanjiError(f"{path}: the file is larger than the limit of {MAX_PDF_BYTES:,} bytes")
-        from pipeline.knowledge.pdf import read_pdf
+        from haanji.pipeline.knowledge.pdf import read_pdf
 
         return read_pdf(path, notes)
-    from pipeline.knowledge.formats import read_json, read_markdown, read_plain
+    from haanji.pipeline.knowledge.formats import read_json, read_markdown, read_plain
 
     return {".json": read_json, ".txt": read_plain}.get(kind, read_markdown)(path)
 

@@ -11,11 +11,11 @@ from typing import Protocol
 import numpy as np
 from pydantic import SecretStr
 
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.bm25 import Floats
-from pipeline.knowledge.settings import LOCAL_FILES, KnowledgeSettings
-from pipeline.speech.local.child import open_model
-from pipeline.speech.models import fetch
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.bm25 import Floats
+from haanji.pipeline.knowledge.settings import LOCAL_FILES, KnowledgeSettings
+from haanji.pipeline.speech.local.child import open_model
+from haanji.pipeline.speech.models import fetch
 
 _MOST_TOKENS = 256
 _NOT_LATIN = re.compile(r"[^\W\d_\u0000-\u024f]")
@@ -85,7 +85,7 @@ class OpenAiEmbedder:
     batch = 128
 
     def __init__(self, settings: KnowledgeSettings, key: SecretStr | None) -> None:
-        from telephony.replies import http_session
+        from haanji.telephony.replies import http_session
 
         if key is None:
             raise HaanjiError('knowledge.embeddings is "openai", but OPENAI_API_KEY is not set')

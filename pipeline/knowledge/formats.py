@@ -10,9 +10,9 @@ from typing import Any
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.blocks import Block, heading, paragraph
-from pipeline.profile.source import read_text
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.blocks import Block, heading, paragraph
+from haanji.pipeline.profile.source import read_text
 
 MAX_BYTES = 20_000_000
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)

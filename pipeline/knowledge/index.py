@@ -10,8 +10,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from pipeline.knowledge.bm25 import Bm25, Floats
-from pipeline.knowledge.documents import Chunk, Documents
+from haanji.pipeline.knowledge.bm25 import Bm25, Floats
+from haanji.pipeline.knowledge.documents import Chunk, Documents
 
 WORDS_SHARE = 0.2
 WORDS_ALONE = 0.6

@@ -12,13 +12,13 @@ from typing import TypeVar
 import numpy as np
 from pydantic import SecretStr
 
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.bm25 import Bm25, Floats
-from pipeline.knowledge.documents import Documents, fingerprint, read_folder
-from pipeline.knowledge.embeddings import Embedder, LocalEmbedder, OpenAiEmbedder, model_name
-from pipeline.knowledge.index import Index, Stamp
-from pipeline.knowledge.reader import Reader
-from pipeline.knowledge.settings import KnowledgeSettings
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.bm25 import Bm25, Floats
+from haanji.pipeline.knowledge.documents import Documents, fingerprint, read_folder
+from haanji.pipeline.knowledge.embeddings import Embedder, LocalEmbedder, OpenAiEmbedder, model_name
+from haanji.pipeline.knowledge.index import Index, Stamp
+from haanji.pipeline.knowledge.reader import Reader
+from haanji.pipeline.knowledge.settings import KnowledgeSettings
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import SecretStr
 
-from pipeline.dialogue.knowledge import Knowledge
-from pipeline.knowledge.documents import files_in, folder_of
-from pipeline.knowledge.settings import KnowledgeSettings
-from pipeline.profile.profile import Profile
+from haanji.pipeline.dialogue.knowledge import Knowledge
+from haanji.pipeline.knowledge.documents import files_in, folder_of
+from haanji.pipeline.knowledge.settings import KnowledgeSettings
+from haanji.pipeline.profile.profile import Profile
 
 if TYPE_CHECKING:
-    from pipeline.knowledge.index import Index
-    from pipeline.knowledge.indexer import Indexer
+    from haanji.pipeline.knowledge.index import Index
+    from haanji.pipeline.knowledge.indexer import Indexer
 
 logger = logging.getLogger(__name__)
 
@@ -67,7 +67,7 @@ class Library:
             return self._reports[profile.name]
 
     async def _open(self, profile: Profile) -> Report:
-        from pipeline.knowledge.indexer import Indexer
+        from haanji.pipeline.knowledge.indexer import Indexer
 
         self._indexer = self._indexer or Indexer(self._settings, self._keys, self._folder, self._models_dir)
         problems: list[str] = []

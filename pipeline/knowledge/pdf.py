@@ -10,8 +10,8 @@ from pathlib import Path
 import pypdfium2
 from pypdfium2 import raw
 
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.blocks import Block, heading, paragraph
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.blocks import Block, heading, paragraph
 
 MAX_PAGES = 20_000
 _LINE = re.compile(r"\S[^\r\n]*")

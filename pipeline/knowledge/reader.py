@@ -8,13 +8,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from pipeline.actions.context import in_language
-from pipeline.dialogue.knowledge import Passage
-from pipeline.errors import HaanjiError
-from pipeline.knowledge.bm25 import Floats, terms
-from pipeline.knowledge.embeddings import Embedder
-from pipeline.knowledge.index import Index
-from pipeline.language.words import words
+from haanji.pipeline.actions.context import in_language
+from haanji.pipeline.dialogue.knowledge import Passage
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.knowledge.bm25 import Floats, terms
+from haanji.pipeline.knowledge.embeddings import Embedder
+from haanji.pipeline.knowledge.index import Index
+from haanji.pipeline.language.words import words
 
 logger = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ _PAGE = {"en": "That's on page {}.", "hi": "यह पेज {} पर है।
 
 
 class Reader:
-    """Implements `pipeline.dialogue.knowledge.Knowledge`."""
+    """Implements `haanji.pipeline.dialogue.knowledge.Knowledge`."""
 
     def __init__(self, index: Index, embedder: Embedder | None, threads: Executor, min_fit: float) -> None:
         self._index, self._embedder, self._threads, self._min_fit = index, embedder, threads, min_fit

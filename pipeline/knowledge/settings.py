@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from pipeline.speech.settings import Url
+from haanji.pipeline.speech.settings import Url
 
 LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
 LOCAL_FILES = [(LOCAL_MODEL, "onnx/model_quantized.onnx"), (LOCAL_MODEL, "tokenizer.json")]

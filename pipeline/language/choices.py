@@ -5,10 +5,10 @@ from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
-from pipeline.language.negation import CLAUSE_ENDS
-from pipeline.language.symbols import WORD, symbols
-from pipeline.language.understand import understander
-from pipeline.language.words import MARKS
+from haanji.pipeline.language.negation import CLAUSE_ENDS
+from haanji.pipeline.language.symbols import WORD, symbols
+from haanji.pipeline.language.understand import understander
+from haanji.pipeline.language.words import MARKS
 
 _FILLERS = frozenset({"glue", "subject", "polite", "closer", "reaction", "soft"})
 _DOUBTS = frozenset({"unsure", "condition"})

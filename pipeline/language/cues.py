@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Literal
 
-from pipeline.language.lexicon import DANGLING, INTENT, LANGUAGE, NEGATORS
-from pipeline.language.understand import understander
-from pipeline.language.words import PAUSE, QUESTION
+from haanji.pipeline.language.lexicon import DANGLING, INTENT, LANGUAGE, NEGATORS
+from haanji.pipeline.language.understand import understander
+from haanji.pipeline.language.words import PAUSE, QUESTION
 
 ListenerKind = Literal["backchannel", "objection", "other", "empty"]
 MachineKind = Literal["voicemail", "network", "screening", "hold"]

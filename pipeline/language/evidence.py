@@ -2,10 +2,10 @@
 
 from typing import Literal
 
-from pipeline.language.lexicon import INTENT, LANGUAGE, NEGATORS
-from pipeline.language.negation import Term
-from pipeline.language.phrases import UNKNOWN
-from pipeline.language.words import MARKS, QUESTION
+from haanji.pipeline.language.lexicon import INTENT, LANGUAGE, NEGATORS
+from haanji.pipeline.language.negation import Term
+from haanji.pipeline.language.phrases import UNKNOWN
+from haanji.pipeline.language.words import MARKS, QUESTION
 
 Answer = Literal["yes", "no", "unsure", "conditional", "mixed"]
 

@@ -8,10 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from pipeline.errors import HaanjiError
-from pipeline.language import packs
-from pipeline.language.phrases import Phrases
-from pipeline.language.words import MARKS, tokens, words
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language import packs
+from haanji.pipeline.language.phrases import Phrases
+from haanji.pipeline.language.words import MARKS, tokens, words
 
 ROLES = frozenset(
     {"yes", "okay", "invite", "emphatic", "agree", "mild", "certain", "garbled", "want", "intend", "keep"}

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from pipeline.language.symbols import symbols
-from pipeline.language.words import ascii_digits
+from haanji.pipeline.language.symbols import symbols
+from haanji.pipeline.language.words import ascii_digits
 
 _N = r"\d\d?"
 _DAY = rf"#?(?P<day>{_N})"

@@ -7,9 +7,9 @@ stands in for the missing comma: "नहीं cancel कर दो" is a no and
 
 from dataclasses import dataclass
 
-from pipeline.language.lexicon import INTENT, NEGATORS
-from pipeline.language.phrases import UNKNOWN
-from pipeline.language.words import MARKS
+from haanji.pipeline.language.lexicon import INTENT, NEGATORS
+from haanji.pipeline.language.phrases import UNKNOWN
+from haanji.pipeline.language.words import MARKS
 
 CLAUSE_ENDS = MARKS | {"contrast", "condition"}
 _WISHES = frozenset({"want", "intend"})

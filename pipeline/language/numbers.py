@@ -4,8 +4,8 @@ import re
 from decimal import Decimal
 from pathlib import Path
 
-from pipeline.language.symbols import WORD, symbols
-from pipeline.language.words import PAUSE
+from haanji.pipeline.language.symbols import WORD, symbols
+from haanji.pipeline.language.words import PAUSE
 
 _QUANTITY = re.compile(r"(?:\d{1,15}|\d{1,3}(?:,\d{2,3}){0,4},\d{3})(?:\.\d{1,9})?")
 _CORRECTIONS = ("@sorry", "@not_that")

@@ -6,7 +6,7 @@ from typing import Any
 
 import yaml
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 BUNDLED = Path(__file__).parent / "vocabulary"
 _Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Every value is text: `no` is a word here.

@@ -10,7 +10,7 @@ from copy import copy
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from pipeline.language.words import MARKS
+from haanji.pipeline.language.words import MARKS
 
 GAP_WORDS = 3
 UNKNOWN = "unknown"

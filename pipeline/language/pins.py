@@ -3,7 +3,7 @@
 import re
 from itertools import islice
 
-from pipeline.language.numbers import parse_digits
+from haanji.pipeline.language.numbers import parse_digits
 
 MASK = "****"
 _LEAD = re.compile(

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.language.speakable import speakable
-from pipeline.language.symbols import symbols
-from pipeline.language.understand import understander
+from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.language.symbols import symbols
+from haanji.pipeline.language.understand import understander
 
 
 def preload(languages: Iterable[str], folder: Path | None = None) -> None:

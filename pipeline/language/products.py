@@ -4,10 +4,10 @@ import logging
 import re
 from pathlib import Path
 
-from pipeline.errors import HaanjiError
-from pipeline.language import packs
-from pipeline.language.wording import wording
-from pipeline.language.words import words
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language import packs
+from haanji.pipeline.language.wording import wording
+from haanji.pipeline.language.words import words
 
 log = logging.getLogger(__name__)
 

@@ -6,9 +6,9 @@ from datetime import date, datetime, time
 from functools import cache
 from pathlib import Path
 
-from pipeline.language import packs
-from pipeline.language.wording import Wording, wording
-from pipeline.language.words import LETTER, ascii_digits
+from haanji.pipeline.language import packs
+from haanji.pipeline.language.wording import Wording, wording
+from haanji.pipeline.language.words import LETTER, ascii_digits
 
 _NUMBER = r"(?:\d{1,3}(?:,\d{2,3}){0,8},\d{3}(?!\d)|\d+)(?:\.\d+)?"
 _START = r"(?<!\d)(?<!\d[.,:/-])"

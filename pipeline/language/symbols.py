@@ -3,10 +3,10 @@
 from functools import cache
 from pathlib import Path
 
-from pipeline.language import packs
-from pipeline.language.phrases import UNKNOWN, Phrases
-from pipeline.language.wording import wording
-from pipeline.language.words import MARKS, PAUSE, tokens, words
+from haanji.pipeline.language import packs
+from haanji.pipeline.language.phrases import UNKNOWN, Phrases
+from haanji.pipeline.language.wording import wording
+from haanji.pipeline.language.words import MARKS, PAUSE, tokens, words
 
 WORD = "@word"
 """A word that no parser knows."""

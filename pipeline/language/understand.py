@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pipeline.language.evidence import Answer, Evidence
-from pipeline.language.lexicon import NEGATORS, lexicon
-from pipeline.language.negation import CLAUSE_ENDS, Term, bind
-from pipeline.language.packs import language_code
-from pipeline.language.phrases import UNKNOWN
-from pipeline.language.words import MARKS, QUESTION
+from haanji.pipeline.language.evidence import Answer, Evidence
+from haanji.pipeline.language.lexicon import NEGATORS, lexicon
+from haanji.pipeline.language.negation import CLAUSE_ENDS, Term, bind
+from haanji.pipeline.language.packs import language_code
+from haanji.pipeline.language.phrases import UNKNOWN
+from haanji.pipeline.language.words import MARKS, QUESTION
 
 _URGENT = ("do_not_call", "no_recording", "wrong_number", "human", "robot", "language", "who")
 _BEFORE_OWN = (*_URGENT, "callback", "repeat", "wait")

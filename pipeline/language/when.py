@@ -3,7 +3,7 @@
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
 
-from pipeline.language.mentions import Mention, mentions
+from haanji.pipeline.language.mentions import Mention, mentions
 
 _PARTS = {"morning": (10, 12), "afternoon": (14, 17), "evening": (18, 20), "night": (20, 22)}
 """The hour that a part of the day stands for, and the hour at which it is over."""

@@ -4,8 +4,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pipeline.errors import HaanjiError
-from pipeline.language import packs
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language import packs
 
 _LONGEST_NUMBER = 18
 _REQUIRED = "numbers scales signs money currencies months weekdays day_parts date clock written"

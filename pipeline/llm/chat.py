@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import SecretStr
 
-from pipeline.errors import HaanjiError
-from pipeline.llm.contract import Message, ModelError, ToolCall
-from pipeline.llm.settings import KEY_NAMES, ModelSettings, Provider
-from pipeline.toolbox import ToolSpec
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.llm.contract import Message, ModelError, ToolCall
+from haanji.pipeline.llm.settings import KEY_NAMES, ModelSettings, Provider
+from haanji.pipeline.toolbox import ToolSpec
 
 if TYPE_CHECKING:
-    from pipeline.llm.endpoint import Endpoint
+    from haanji.pipeline.llm.endpoint import Endpoint
 
 log = logging.getLogger(__name__)
 
@@ -136,7 +136,7 @@ def _endpoint(provider: Provider, settings: ModelSettings, keys: Mapping[str, Se
         raise HaanjiError(f"model.providers names {provider}, but {KEY_NAMES[provider]} is not set")
     if not (key.isascii() and key.isprintable()):
         raise HaanjiError(f"the model key for {provider} holds characters that no key has; paste it again")
-    from pipeline.llm.endpoint import Endpoint
+    from haanji.pipeline.llm.endpoint import Endpoint
 
     return Endpoint(provider, key, settings)
 

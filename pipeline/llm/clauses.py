@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from pipeline.llm.unspoken import Unspoken
+from haanji.pipeline.llm.unspoken import Unspoken
 
 FIRST_CLAUSE_WORDS = 12
 LONGEST_CLAUSE_WORDS = 40

@@ -5,8 +5,8 @@ from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from pipeline.errors import HaanjiError
-from pipeline.toolbox import ToolSpec
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.toolbox import ToolSpec
 
 Message = dict[str, Any]
 """In the chat-completions form: `role`, `content`, and the tool fields."""

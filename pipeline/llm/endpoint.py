@@ -17,8 +17,8 @@ import aiohttp
 import httpx2
 import openai
 
-from pipeline.llm.contract import ModelError, ToolCall
-from pipeline.llm.settings import ModelSettings, Provider, Server
+from haanji.pipeline.llm.contract import ModelError, ToolCall
+from haanji.pipeline.llm.settings import ModelSettings, Provider, Server
 
 log = logging.getLogger(__name__)
 

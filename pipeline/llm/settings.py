@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
-from pipeline.speech.settings import Url
+from haanji.pipeline.speech.settings import Url
 
 Provider = Literal["openai", "groq", "compatible"]
 KEY_NAMES = {"openai": "OPENAI_API_KEY", "groq": "GROQ_API_KEY"}

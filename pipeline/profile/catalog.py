@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from pathlib import Path
 
-from pipeline.errors import HaanjiError
-from pipeline.profile.code import BUNDLED
-from pipeline.profile.loader import load_profile
-from pipeline.profile.profile import Profile
-from pipeline.profile.source import ProfileError
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.code import BUNDLED
+from haanji.pipeline.profile.loader import load_profile
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.source import ProfileError
 
 
 class Catalog:

@@ -7,9 +7,9 @@ from graphlib import CycleError, TopologicalSorter
 
 from jinja2 import TemplateSyntaxError
 
-from pipeline.profile.flow import Place, Step
-from pipeline.profile.profile import HUMAN, Profile, built_in_lines
-from pipeline.profile.templates import BUILT_IN
+from haanji.pipeline.profile.flow import Place, Step
+from haanji.pipeline.profile.profile import HUMAN, Profile, built_in_lines
+from haanji.pipeline.profile.templates import BUILT_IN
 
 Faults = Iterator[tuple[Place, str]]
 STATUSES = ("blocked", "approval", "escalated", "failed")

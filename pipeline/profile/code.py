@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from types import ModuleType
 
-from pipeline.profile.source import ProfileError
+from haanji.pipeline.profile.source import ProfileError
 
 BUNDLED = Path(__file__).resolve().parents[2] / "profiles"
 _serial = count()

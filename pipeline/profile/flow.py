@@ -5,8 +5,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
-from pipeline.actions.context import Text
-from pipeline.actions.policy import Section
+from haanji.pipeline.actions.context import Text
+from haanji.pipeline.actions.policy import Section
 
 Place = tuple[str | int, ...]
 """The keys that lead to a value in profile.yaml."""

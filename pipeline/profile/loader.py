@@ -7,16 +7,16 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from pipeline.errors import HaanjiError
-from pipeline.language.preload import preload
-from pipeline.language.understand import Understander
-from pipeline.profile.checks import faults, template_faults, unknown
-from pipeline.profile.code import import_folder
-from pipeline.profile.flow import Place
-from pipeline.profile.profile import Profile
-from pipeline.profile.source import ProfileError, Source, read_text
-from pipeline.profile.spec import ProfileSpec
-from pipeline.profile.templates import Templates
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.preload import preload
+from haanji.pipeline.language.understand import Understander
+from haanji.pipeline.profile.checks import faults, template_faults, unknown
+from haanji.pipeline.profile.code import import_folder
+from haanji.pipeline.profile.flow import Place
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.source import ProfileError, Source, read_text
+from haanji.pipeline.profile.spec import ProfileSpec
+from haanji.pipeline.profile.templates import Templates
 
 NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 MAX_FAULTS = 20

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from pipeline.actions.policy import Section
-from pipeline.errors import HaanjiError
+from haanji.pipeline.actions.policy import Section
+from haanji.pipeline.errors import HaanjiError
 
 MAX_ITEMS = 100
 MAX_NUMBER = 10**12

@@ -9,16 +9,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar
 
-from pipeline.actions.context import Text, in_language
-from pipeline.actions.policy import Policy
-from pipeline.actions.tool import Tool
-from pipeline.errors import HaanjiError
-from pipeline.language.understand import BUILT_IN_INTENTS, Understander
-from pipeline.profile.flow import Place, Slot
-from pipeline.profile.payload import clean_payload
-from pipeline.profile.source import Source
-from pipeline.profile.spec import ProfileSpec
-from pipeline.profile.templates import MissingValue, Templates
+from haanji.pipeline.actions.context import Text, in_language
+from haanji.pipeline.actions.policy import Policy
+from haanji.pipeline.actions.tool import Tool
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.understand import BUILT_IN_INTENTS, Understander
+from haanji.pipeline.profile.flow import Place, Slot
+from haanji.pipeline.profile.payload import clean_payload
+from haanji.pipeline.profile.source import Source
+from haanji.pipeline.profile.spec import ProfileSpec
+from haanji.pipeline.profile.templates import MissingValue, Templates
 
 T = TypeVar("T")
 MAX_REMEMBERED = 256

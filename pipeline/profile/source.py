@@ -6,8 +6,8 @@ from typing import Any
 
 import yaml
 
-from pipeline.errors import HaanjiError
-from pipeline.profile.flow import Place
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.flow import Place
 
 MAX_BYTES = 1_000_000
 MAX_NODES = 200_000

@@ -5,14 +5,14 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
-from pipeline.actions.context import Text
-from pipeline.actions.http import HttpTool
-from pipeline.actions.policy import Policy, Section
-from pipeline.calling import Calling
-from pipeline.profile.flow import Flow, Slot
-from pipeline.profile.payload import PayloadField
-from pipeline.speech.settings import SpeechChoice
-from pipeline.turns.settings import TurnSettings
+from haanji.pipeline.actions.context import Text
+from haanji.pipeline.actions.http import HttpTool
+from haanji.pipeline.actions.policy import Policy, Section
+from haanji.pipeline.calling import Calling
+from haanji.pipeline.profile.flow import Flow, Slot
+from haanji.pipeline.profile.payload import PayloadField
+from haanji.pipeline.speech.settings import SpeechChoice
+from haanji.pipeline.turns.settings import TurnSettings
 
 Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}(-[A-Z]{2})?$")]
 

@@ -12,9 +12,9 @@ from jinja2 import ChainableUndefined, TemplateError, meta, pass_context
 from jinja2.runtime import Context
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from pipeline.errors import HaanjiError
-from pipeline.language.products import Products
-from pipeline.language.speakable import say_digits, say_when
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.products import Products
+from haanji.pipeline.language.speakable import say_digits, say_when
 
 BUILT_IN = frozenset({"persona", "lang", "now", "today", "result", "labels", "choices"})
 """Names that every template has, beside the payload, the fields and each tool's result."""

@@ -9,15 +9,15 @@ from functools import partial
 
 from pipecat.processors.frame_processor import FrameProcessor
 
-from pipeline.dialogue.contract import Say
-from pipeline.errors import HaanjiError
-from pipeline.speech.chains import Chains
-from pipeline.speech.contract import AudioSink
-from pipeline.speech.ears import Ears
-from pipeline.speech.failover import Chores, Limits, SpeechError, describe, first_answer
-from pipeline.speech.phrases import Phrase, Phrases, Render
-from pipeline.speech.providers import Provider
-from pipeline.speech.services import Services
+from haanji.pipeline.dialogue.contract import Say
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.speech.chains import Chains
+from haanji.pipeline.speech.contract import AudioSink
+from haanji.pipeline.speech.ears import Ears
+from haanji.pipeline.speech.failover import BackgroundTasks, Limits, SpeechError, describe, first_answer
+from haanji.pipeline.speech.phrases import Phrase, Phrases, Render
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.services import Services
 
 logger = logging.getLogger(__name__)
 
@@ -42,7 +42,7 @@ class SpeechForCall:
         self._to_speak: deque[tuple[Say, AudioSink, Callable[[str], None]]] = deque()
         self._preparing: asyncio.Task[None] | None = None
         self._speaking: asyncio.Task[None] | None = None
-        self._chores = Chores()
+        self._tasks = BackgroundTasks()
         self._closed = False
         self._warm: set[Provider] = set()
         self._holds = ExitStack()
@@ -57,7 +57,7 @@ class SpeechForCall:
         wanted = [phrase for phrase in phrases if _has_words(phrase) and not self._cached(phrase)]
         self._to_prepare = list(dict.fromkeys([*wanted, *self._to_prepare]))[:_MOST_PREPARED]
         if wanted and not self._closed and (self._preparing is None or self._preparing.done()):
-            self._preparing = self._chores.start(self._prepare_all())
+            self._preparing = self._tasks.start(self._prepare_all())
 
     def speak(self, phrase: Say, sink: AudioSink, on_failure: Callable[[str], None]) -> None:
         self._ears.expect(phrase.lang)
@@ -68,7 +68,7 @@ class SpeechForCall:
         else:
             self._to_speak.append((phrase, sink, on_failure))
             if self._speaking is None or self._speaking.done():
-                self._speaking = self._chores.start(self._speak_all(self._to_speak))
+                self._speaking = self._tasks.start(self._speak_all(self._to_speak))
 
     def hush(self) -> None:
         self._to_speak.clear()
@@ -79,7 +79,7 @@ class SpeechForCall:
     async def close(self) -> None:
         self._closed = True
         self._holds.close()
-        await self._chores.cancel()
+        await self._tasks.cancel()
         await self._ears.close()
 
     def _cached(self, phrase: Say) -> Phrase | None:

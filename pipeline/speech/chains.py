@@ -2,9 +2,9 @@
 
 import logging
 
-from pipeline.record import CallLog
-from pipeline.speech.providers import Job, Provider, Providers
-from pipeline.speech.settings import SpeechChoice
+from haanji.pipeline.record import CallLog
+from haanji.pipeline.speech.providers import Job, Provider, Providers
+from haanji.pipeline.speech.settings import SpeechChoice
 
 logger = logging.getLogger(__name__)
 

@@ -11,9 +11,9 @@ from typing import Protocol
 from pipecat.frames.frames import SystemFrame
 from pipecat.processors.frame_processor import FrameProcessor
 
-from media.samples import Samples
-from pipeline.dialogue.contract import Say
-from pipeline.expectation import Expectation
+from haanji.media.samples import Samples
+from haanji.pipeline.dialogue.contract import Say
+from haanji.pipeline.expectation import Expectation
 
 
 @dataclass
@@ -51,7 +51,7 @@ class EarsFailedFrame(SystemFrame):
 
 
 class AudioSink(Protocol):
-    """Where a phrase's audio goes; `media.playout.Utterance` is one."""
+    """Where a phrase's audio goes; `haanji.media.playout.Utterance` is one."""
 
     def append(self, samples: Samples) -> None: ...
 

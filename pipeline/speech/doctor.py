@@ -6,13 +6,13 @@ from contextlib import aclosing
 
 from pydantic import SecretStr
 
-from media.samples import RATE
-from pipeline.errors import HaanjiError
-from pipeline.expectation import Expectation
-from pipeline.llm.chat import KeyCheck
-from pipeline.speech.failover import describe
-from pipeline.speech.providers import JOBS, Job, Provider, Providers, base_language
-from pipeline.speech.settings import ANY_LANGUAGE, SpeechSettings
+from haanji.media.samples import RATE
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.llm.chat import KeyCheck
+from haanji.pipeline.speech.failover import describe
+from haanji.pipeline.speech.providers import JOBS, Job, Provider, Providers, base_language
+from haanji.pipeline.speech.settings import ANY_LANGUAGE, SpeechSettings
 
 _PATIENCE_S = 10
 
@@ -39,8 +39,8 @@ async def check_keys(settings: SpeechSettings, keys: Mapping[str, SecretStr]) ->
 
 
 async def _try_all(used: dict[tuple[Job, str], Provider]) -> list[KeyCheck]:
-    from pipeline.speech.listening import Utterance
-    from pipeline.speech.vendors.clients import VendorClients, load
+    from haanji.pipeline.speech.listening import Utterance
+    from haanji.pipeline.speech.vendors.clients import VendorClients, load
 
     clients = VendorClients(load({name for _, name in used}), _PATIENCE_S / 2)
 

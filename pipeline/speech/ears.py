@@ -7,14 +7,14 @@ from contextlib import suppress
 from pipecat.frames.frames import Frame, InputAudioRawFrame
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor, FrameProcessorSetup
 
-from media.samples import RATE, SAMPLES_PER_MS
-from pipeline.errors import HaanjiError
-from pipeline.expectation import Expectation
-from pipeline.speech.chains import Chains
-from pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
-from pipeline.speech.failover import Chores, Limits, SpeechError, describe, first_answer
-from pipeline.speech.listening import Listener, Utterance, Words
-from pipeline.speech.providers import Provider
+from haanji.media.samples import RATE, SAMPLES_PER_MS
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.chains import Chains
+from haanji.pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
+from haanji.pipeline.speech.failover import BackgroundTasks, Limits, SpeechError, describe, first_answer
+from haanji.pipeline.speech.listening import Listener, Utterance, Words
+from haanji.pipeline.speech.providers import Provider
 
 _LONGEST_BYTES = 2 * 300 * RATE
 # A message costs the same CPU however little it holds. So after an utterance's first words, which decide an
@@ -38,7 +38,7 @@ class Ears(FrameProcessor):
         self._wake = asyncio.Event()
         self._link: tuple[Provider, Listener] | None = None
         self._linked_at = 0.0
-        self._chores = Chores()
+        self._tasks = BackgroundTasks()
 
     def expect(self, lang: str) -> None:
         """The agent has changed language: connect now, while it speaks."""
@@ -48,14 +48,14 @@ class Ears(FrameProcessor):
 
     async def setup(self, setup: FrameProcessorSetup) -> None:  # type: ignore[override]
         await super().setup(setup)
-        self._chores.start(self._work())
+        self._tasks.start(self._work())
 
     async def cleanup(self) -> None:
         await self.close()
         await super().cleanup()  # type: ignore[no-untyped-call]
 
     async def close(self) -> None:
-        await self._chores.cancel()
+        await self._tasks.cancel()
         self._use(None)
 
     async def process_frame(self, frame: Frame, direction: FrameDirection) -> None:

@@ -10,21 +10,21 @@ from typing import TYPE_CHECKING, Self
 
 from pydantic import SecretStr
 
-from media.samples import Samples
-from pipeline.errors import HaanjiError
-from pipeline.expectation import Expectation
-from pipeline.record import CallLog
-from pipeline.speech.chains import Chains
-from pipeline.speech.failover import PATIENCE_S, Limits, SpeechError
-from pipeline.speech.local.models import LocalModels
-from pipeline.speech.phrases import Phrases
-from pipeline.speech.providers import COMPATIBLE, JOBS, LOCAL, Job, Providers
-from pipeline.speech.settings import ANY_LANGUAGE, SpeechChoice, SpeechSettings
-from pipeline.speech.shelf import Shelf
+from haanji.media.samples import Samples
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.record import CallLog
+from haanji.pipeline.speech.chains import Chains
+from haanji.pipeline.speech.disk_cache import DiskPhraseCache
+from haanji.pipeline.speech.failover import PATIENCE_S, Limits, SpeechError
+from haanji.pipeline.speech.local.models import LocalModels
+from haanji.pipeline.speech.phrases import Phrases
+from haanji.pipeline.speech.providers import COMPATIBLE, JOBS, LOCAL, Job, Providers
+from haanji.pipeline.speech.settings import ANY_LANGUAGE, SpeechChoice, SpeechSettings
 
 if TYPE_CHECKING:
-    from pipeline.speech.contract import CallSpeech
-    from pipeline.speech.services import Services
+    from haanji.pipeline.speech.contract import CallSpeech
+    from haanji.pipeline.speech.services import Services
 
 logger = logging.getLogger(__name__)
 
@@ -34,15 +34,15 @@ class SpeechEngine:
         self,
         settings: SpeechSettings,
         keys: Mapping[str, SecretStr] | None = None,
-        shelf: Path | None = None,
+        disk_cache: Path | None = None,
         *,
         real_time: bool = True,
     ) -> None:
-        """`shelf` is the folder that keeps the apology's audio. Only in `real_time` is a local model late."""
+        """The folder `disk_cache` keeps the apology's audio. A local model is late only in `real_time`."""
         self._patience_s = PATIENCE_S if real_time else None
         self._missing: set[str] = set()
         self._settings = settings
-        self._shelf = Shelf(shelf) if shelf else None
+        self._disk_cache = DiskPhraseCache(disk_cache) if disk_cache else None
         self._providers = Providers(settings, keys or {})
         self._models = LocalModels(settings)
         self._running: tuple[Services, Phrases] | None = None
@@ -93,8 +93,8 @@ class SpeechEngine:
         return self._running[1].preparing[LOCAL] if self._running else 0
 
     def for_call(self, lang: str, choice: SpeechChoice | None, log: CallLog) -> "CallSpeech":
-        from pipeline.speech.call import SpeechForCall
-        from pipeline.speech.ears import Ears
+        from haanji.pipeline.speech.call import SpeechForCall
+        from haanji.pipeline.speech.ears import Ears
 
         services, phrases = self._started()
         recognisers = Chains(self._providers, "recognition", choice, log)
@@ -158,17 +158,21 @@ class SpeechEngine:
                 logger.warning("A local model for %s cannot be used: %s", job, error)
 
     async def _connect(self) -> None:
-        await asyncio.to_thread(import_module, "pipeline.speech.call")  # Pipecat takes a second to import.
-        from pipeline.speech.services import Services
+        await asyncio.to_thread(
+            import_module, "haanji.pipeline.speech.call"
+        )  # Pipecat takes a second to import.
+        from haanji.pipeline.speech.services import Services
 
         vendors = None
         if names := [*self._providers.keys, *([COMPATIBLE] if self._settings.compatible else [])]:
-            clients = await asyncio.to_thread(import_module, "pipeline.speech.vendors.clients")
+            clients = await asyncio.to_thread(import_module, "haanji.pipeline.speech.vendors.clients")
             modules = await asyncio.to_thread(clients.load, names)
             vendors = clients.VendorClients(modules, self._settings.deadline_s)
         services = Services(self._models, vendors)
         limit_bytes = self._settings.cache_mb * 2**20
-        if self._shelf:
-            await asyncio.to_thread(self._shelf.load)
-        phrases = Phrases(services.synthesize, limit_bytes, self._settings.background_renders, self._shelf)
+        if self._disk_cache:
+            await asyncio.to_thread(self._disk_cache.load)
+        phrases = Phrases(
+            services.synthesize, limit_bytes, self._settings.background_renders, self._disk_cache
+        )
         self._running = services, phrases

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pipeline.speech.providers import Provider
+from haanji.pipeline.speech.providers import Provider
 
 T = TypeVar("T")
 
@@ -83,7 +83,7 @@ async def first_answer(
     raise SpeechError("; ".join(f"{name}: {reason}" for name, reason in reasons.items()))
 
 
-class Chores:
+class BackgroundTasks:
     """Owns background tasks, so that none is lost to the garbage collector or outlives its owner."""
 
     def __init__(self) -> None:

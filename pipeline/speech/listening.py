@@ -6,9 +6,9 @@ from typing import Protocol
 
 from pipecat.frames.frames import ErrorFrame, Frame, TranscriptionFrame
 
-from media.samples import RATE
-from pipeline.expectation import Expectation
-from pipeline.speech.failover import SpeechError
+from haanji.media.samples import RATE
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.failover import SpeechError
 
 _SETTLE_BYTES = 2 * 4 * RATE
 

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from pipeline.errors import HaanjiError
-from pipeline.speech.settings import AGENT_VOICE, CUSTOMER_VOICE, SpeechChoice
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.speech.settings import AGENT_VOICE, CUSTOMER_VOICE, SpeechChoice
 
 RECOGNISER_FILES = [
     (f"onnx-community/moonshine-{size}-ONNX", name)

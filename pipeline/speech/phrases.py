@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from media.resample import Resampler
-from media.samples import RATE, Samples
-from pipeline.speech.failover import Chores, SpeechError, describe
-from pipeline.speech.providers import Provider
-from pipeline.speech.shelf import Shelf
-from pipeline.speech.silence import SilenceTrimmer
+from haanji.media.resample import Resampler
+from haanji.media.samples import RATE, Samples
+from haanji.pipeline.speech.disk_cache import DiskPhraseCache
+from haanji.pipeline.speech.failover import BackgroundTasks, SpeechError, describe
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.silence import SilenceTrimmer
 
 if TYPE_CHECKING:
-    from pipeline.speech.contract import AudioSink
+    from haanji.pipeline.speech.contract import AudioSink
 
 _LONGEST_SAMPLES = 300 * RATE
 _ENTRY_BYTES = 1024  # An allowance for the text and the bookkeeping.
@@ -146,26 +146,34 @@ class Phrases:
     """The least recently used phrases go first. Renders belong to the engine, so they outlive a hang-up."""
 
     def __init__(
-        self, synthesize: Synthesize, limit_bytes: int, background_renders: int, shelf: Shelf | None
+        self,
+        synthesize: Synthesize,
+        limit_bytes: int,
+        background_renders: int,
+        disk_cache: DiskPhraseCache | None,
     ) -> None:
         self._synthesize = synthesize
-        self._shelf = shelf
+        self._disk_cache = disk_cache
         self._limit_bytes = limit_bytes
         self._background_renders = background_renders
         self._cache: OrderedDict[tuple[Provider, str], Phrase] = OrderedDict()
         self._renders: dict[tuple[Provider, str], Render] = {}
         self._slots: dict[str, asyncio.Semaphore] = {}
-        self._chores = Chores()
+        self._tasks = BackgroundTasks()
         self.size_bytes = 0
         self.vital: set[str] = set()
-        """The texts whose audio also goes on the shelf."""
+        """The texts whose audio also goes on the disk_cache."""
         self.preparing: Counter[str] = Counter()
         """By provider, the calls that have a phrase waiting to be rendered ahead of time."""
 
     def cached(self, voice: Provider, text: str) -> Phrase | None:
         if phrase := self._cache.get((voice, text)):
             self._cache.move_to_end((voice, text))
-        elif self._shelf and text in self.vital and (samples := self._shelf.get(voice, text)) is not None:
+        elif (
+            self._disk_cache
+            and text in self.vital
+            and (samples := self._disk_cache.get(voice, text)) is not None
+        ):
             return Phrase(samples, ())
         return phrase
 
@@ -173,7 +181,7 @@ class Phrases:
         """Join the render that is under way, unless `afresh`, or start one."""
         if afresh or not (render := self._renders.get((voice, text))):
             render = self._renders[voice, text] = Render()
-            self._chores.start(self._run(render, voice, text, afresh))
+            self._tasks.start(self._run(render, voice, text, afresh))
         render.keep |= keep
         return render
 
@@ -196,7 +204,7 @@ class Phrases:
         await joined.finished()
 
     async def close(self) -> None:
-        await self._chores.cancel()
+        await self._tasks.cancel()
 
     async def _run(self, render: Render, voice: Provider, text: str, afresh: bool) -> None:
         error: str | None = "the engine is closing"
@@ -214,8 +222,8 @@ class Phrases:
 
     def _store(self, key: tuple[Provider, str], phrase: Phrase) -> None:
         self._cache[key] = phrase
-        if self._shelf and key[1] in self.vital:
-            asyncio.get_running_loop().run_in_executor(None, self._shelf.put, *key, phrase.samples)
+        if self._disk_cache and key[1] in self.vital:
+            asyncio.get_running_loop().run_in_executor(None, self._disk_cache.put, *key, phrase.samples)
         self.size_bytes += phrase.samples.nbytes + _ENTRY_BYTES
         while self.size_bytes > self._limit_bytes:
             self.size_bytes -= self._cache.popitem(last=False)[1].samples.nbytes + _ENTRY_BYTES

@@ -7,8 +7,8 @@ from typing import Literal, TypeVar, cast
 
 from pydantic import SecretStr
 
-from pipeline.errors import HaanjiError
-from pipeline.speech.settings import (
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.speech.settings import (
     AGENT_VOICE,
     ANY_LANGUAGE,
     KEY_NAMES,

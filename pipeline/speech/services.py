@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 
 from pipecat.frames.frames import TTSAudioRawFrame
 
-from pipeline.speech.listening import BatchListener, Listener
-from pipeline.speech.local.models import LocalModels
-from pipeline.speech.local.services import MoonshineService, PiperService
-from pipeline.speech.phrases import Pcm, Pieces
-from pipeline.speech.providers import Provider
+from haanji.pipeline.speech.listening import BatchListener, Listener
+from haanji.pipeline.speech.local.models import LocalModels
+from haanji.pipeline.speech.local.services import MoonshineService, PiperService
+from haanji.pipeline.speech.phrases import Pcm, Pieces
+from haanji.pipeline.speech.providers import Provider
 
 if TYPE_CHECKING:
-    from pipeline.speech.vendors.clients import VendorClients
+    from haanji.pipeline.speech.vendors.clients import VendorClients
 
 
 class Services:

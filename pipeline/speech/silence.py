@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from media.samples import SAMPLES_PER_MS, Samples
+from haanji.media.samples import SAMPLES_PER_MS, Samples
 
 _AUDIBLE = 150  # about -47 dBFS
 _LEAD, _TAIL = 5 * SAMPLES_PER_MS, 140 * SAMPLES_PER_MS

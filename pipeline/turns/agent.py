@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pipeline.dialogue.contract import Cue
-from telephony.events import EndReason
+from haanji.pipeline.dialogue.contract import Cue
+from haanji.telephony.events import EndReason
 
 ANSWER_WINDOW_MS = 500
 

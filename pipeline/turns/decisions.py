@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from media.samples import Samples
-from pipeline.dialogue.contract import Cue, Heard
-from telephony.events import EndReason
+from haanji.media.samples import Samples
+from haanji.pipeline.dialogue.contract import Cue, Heard
+from haanji.telephony.events import EndReason
 
 
 @dataclass(frozen=True, slots=True)

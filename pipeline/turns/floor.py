@@ -1,11 +1,11 @@
 """Who has the floor in a conversation with a person: interruptions, ends of turns and silences."""
 
-from pipeline.turns.agent import AgentTurn
-from pipeline.turns.decisions import Agenda, End, Note, Resume, Speak, Stop, Take
-from pipeline.turns.endpoint import NO_VERDICT, Pause
-from pipeline.turns.hearing import Hearing
-from pipeline.turns.reading import ECHO_TAIL_MS, Overlap, Question, Reading
-from pipeline.turns.settings import TurnSettings
+from haanji.pipeline.turns.agent import AgentTurn
+from haanji.pipeline.turns.decisions import Agenda, End, Note, Resume, Speak, Stop, Take
+from haanji.pipeline.turns.endpointing import NO_VERDICT, Pause
+from haanji.pipeline.turns.hearing import Hearing
+from haanji.pipeline.turns.reading import ECHO_TAIL_MS, Overlap, Question, Reading
+from haanji.pipeline.turns.settings import TurnSettings
 
 # Over the agent, the words are looked at without waiting for a pause: "no" has to work in half a second.
 LOOKS_MS = (260, 400, 600)

@@ -5,10 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from media.events import SpeechAudio, SpeechEnded, SpeechEvent, SpeechPaused, SpeechResumed, SpeechStarted
-from media.samples import SAMPLES_PER_MS, Samples
-from media.segmenter import PAUSE_MS
-from pipeline.turns.decisions import Agenda, Feed, Flush, Listen
+from haanji.media.events import (
+    SpeechAudio,
+    SpeechEnded,
+    SpeechEvent,
+    SpeechPaused,
+    SpeechResumed,
+    SpeechStarted,
+)
+from haanji.media.samples import SAMPLES_PER_MS, Samples
+from haanji.media.segmenter import PAUSE_MS
+from haanji.pipeline.turns.decisions import Agenda, Feed, Flush, Listen
 
 WORDS_TIMEOUT_MS = 5000
 # Some recognisers decode the whole utterance at every pause, so a long one is split at a pause.

@@ -1,9 +1,9 @@
 """Key presses, gathered into a turn."""
 
-from pipeline.dialogue.contract import Heard
-from pipeline.expectation import Expectation
-from pipeline.turns.agent import AgentTurn
-from pipeline.turns.decisions import Agenda, Note, Take
+from haanji.pipeline.dialogue.contract import Heard
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.turns.agent import AgentTurn
+from haanji.pipeline.turns.decisions import Agenda, Note, Take
 
 SAME_PRESS_MS = 500
 MAX_KEYS = 32

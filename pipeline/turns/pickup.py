@@ -6,15 +6,15 @@ WAITING, and a person's voice from there to GREETED. Voicemail and announcements
 
 from enum import Enum, auto
 
-from media.events import Tone
-from pipeline.language.cues import machine_kind
-from pipeline.language.words import words
-from pipeline.turns.agent import AgentTurn
-from pipeline.turns.decisions import Agenda, End, Note, Speak, Stop, Take
-from pipeline.turns.hearing import Hearing, Stretch
-from pipeline.turns.reading import Question
-from pipeline.turns.settings import TurnSettings
-from telephony.events import EndReason
+from haanji.media.events import Tone
+from haanji.pipeline.language.cues import machine_kind
+from haanji.pipeline.language.words import words
+from haanji.pipeline.turns.agent import AgentTurn
+from haanji.pipeline.turns.decisions import Agenda, End, Note, Speak, Stop, Take
+from haanji.pipeline.turns.hearing import Hearing, Stretch
+from haanji.pipeline.turns.reading import Question
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.telephony.events import EndReason
 
 HELLO_WAIT_MS = 1200
 SHORT_HELLO_MS = 1300

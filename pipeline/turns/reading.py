@@ -6,15 +6,15 @@ from enum import StrEnum
 from pathlib import Path
 from typing import Protocol
 
-from pipeline.dialogue.contract import Heard
-from pipeline.expectation import Expectation
-from pipeline.language.cues import listener_kind
-from pipeline.language.understand import Meaning, understander
-from pipeline.language.words import words
-from pipeline.turns.agent import AgentTurn
-from pipeline.turns.decisions import Take
-from pipeline.turns.hearing import Hearing
-from pipeline.turns.settings import TurnSettings
+from haanji.pipeline.dialogue.contract import Heard
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.cues import listener_kind
+from haanji.pipeline.language.understand import Meaning, understander
+from haanji.pipeline.language.words import words
+from haanji.pipeline.turns.agent import AgentTurn
+from haanji.pipeline.turns.decisions import Take
+from haanji.pipeline.turns.hearing import Hearing
+from haanji.pipeline.turns.settings import TurnSettings
 
 # Speech that starts this soon after the agent's first sound began before the caller could have heard it.
 COLLISION_MS = 300

@@ -15,8 +15,8 @@ from pipecat.turns.user_turn_strategies import UserTurnStrategies
 from pipecat.utils.asyncio.task_manager import TaskManager
 from pipecat.workers.base_worker import WorkerParams
 
-from media.samples import RATE
-from pipeline.speech.contract import CallSpeech, EarsFailedFrame, HeardFrame
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.contract import CallSpeech, EarsFailedFrame, HeardFrame
 
 CLOSE_TIMEOUT_S = 1.0
 NEVER_S = 86_400.0

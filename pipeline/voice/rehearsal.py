@@ -14,17 +14,17 @@ from typing import Self
 import numpy as np
 from pipecat.processors.frame_processor import FrameProcessor
 
-from media.clock import MediaClock
-from media.memory import MemoryWire
-from media.recorder import Recorder
-from media.samples import FRAME_MS, RATE, SAMPLES_PER_MS, Samples
-from pipeline.dialogue.contract import Dialogue, Say
-from pipeline.record import CallLog, Ending
-from pipeline.speech.contract import AudioSink, CallSpeech
-from pipeline.turns.settings import TurnSettings
-from pipeline.voice.session import VoiceSession
-from telephony.events import Answered, Digit, Ended, EndReason, Words
-from telephony.line import AudioLine, LineInfo
+from haanji.media.clock import MediaClock
+from haanji.media.memory import MemoryWire
+from haanji.media.recorder import Recorder
+from haanji.media.samples import FRAME_MS, RATE, SAMPLES_PER_MS, Samples
+from haanji.pipeline.dialogue.contract import Dialogue, Say
+from haanji.pipeline.record import CallLog, Ending
+from haanji.pipeline.speech.contract import AudioSink, CallSpeech
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.pipeline.voice.session import VoiceSession
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, Words
+from haanji.telephony.line import AudioLine, LineInfo
 
 RECOGNITION_MS = 60
 MS_PER_WORD = 300

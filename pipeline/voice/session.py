@@ -9,23 +9,29 @@ from typing import Any
 
 from pipecat.frames.frames import InputAudioRawFrame
 
-from media.clock import MediaClock
-from media.cycles import dismantle_soon
-from media.events import ChannelEvent, UtteranceHeard, UtteranceStarted, Wake
-from media.recorder import Recorder
-from media.samples import RATE
-from pipeline.dialogue.contract import Dialogue, Heard
-from pipeline.record import CallLog, Ending
-from pipeline.speech.contract import CallSpeech, EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
-from pipeline.turns import decisions as do
-from pipeline.turns.settings import TurnSettings
-from pipeline.turns.taker import TurnTaker
-from pipeline.voice.frames import CallPipeline
-from pipeline.voice.speaker import Speaker
-from pipeline.voice.transcript import Transcript
-from pipeline.voice.turn_model import sounds_finished
-from telephony.events import Answered, Digit, Ended, EndReason, Hold, LineEvent, MachineDetected, Words
-from telephony.line import AudioLine
+from haanji.media.clock import MediaClock
+from haanji.media.cycles import dismantle_soon
+from haanji.media.events import ChannelEvent, UtteranceHeard, UtteranceStarted, Wake
+from haanji.media.recorder import Recorder
+from haanji.media.samples import RATE
+from haanji.pipeline.dialogue.contract import Dialogue, Heard
+from haanji.pipeline.record import CallLog, Ending
+from haanji.pipeline.speech.contract import (
+    CallSpeech,
+    EarsFailedFrame,
+    FlushFrame,
+    HeardFrame,
+    UtteranceFrame,
+)
+from haanji.pipeline.turns import decisions as do
+from haanji.pipeline.turns.controller import TurnController
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.pipeline.voice.frames import CallPipeline
+from haanji.pipeline.voice.speaker import Speaker
+from haanji.pipeline.voice.transcript import Transcript
+from haanji.pipeline.voice.turn_model import sounds_finished
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, Hold, LineEvent, MachineDetected, Words
+from haanji.telephony.line import AudioLine
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +59,7 @@ class VoiceSession:
         self._recorder = recorder
         self._denoise = settings.denoise
         self._transcript = Transcript(log, recorder)
-        self.turns = TurnTaker(dialogue, settings, outbound=line.info.direction == "outbound")
+        self.turns = TurnController(dialogue, settings, outbound=line.info.direction == "outbound")
         self._ended: asyncio.Future[Ended] = asyncio.get_running_loop().create_future()
         self._tasks: set[asyncio.Task[None]] = set()
         self._words_in = asyncio.Event()

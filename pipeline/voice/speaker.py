@@ -6,16 +6,16 @@ from collections.abc import Callable
 from contextlib import aclosing
 from dataclasses import dataclass, field
 
-from media.channel import Channel
-from media.playout import Utterance
-from media.samples import SAMPLES_PER_MS
-from media.wire import Wire
-from pipeline.dialogue.contract import Dialogue, Hangup, Reply, Say, StopRecording, Transfer
-from pipeline.speech.contract import CallSpeech
-from pipeline.turns.agent import AgentTurn
-from pipeline.turns.decisions import Take
-from pipeline.voice.transcript import Transcript
-from telephony.events import EndReason
+from haanji.media.channel import Channel
+from haanji.media.playout import Utterance
+from haanji.media.samples import SAMPLES_PER_MS
+from haanji.media.wire import Wire
+from haanji.pipeline.dialogue.contract import Dialogue, Hangup, Reply, Say, StopRecording, Transfer
+from haanji.pipeline.speech.contract import CallSpeech
+from haanji.pipeline.turns.agent import AgentTurn
+from haanji.pipeline.turns.decisions import Take
+from haanji.pipeline.voice.transcript import Transcript
+from haanji.telephony.events import EndReason
 
 logger = logging.getLogger(__name__)
 

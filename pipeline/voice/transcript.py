@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from media.recorder import Recorder
-from pipeline.language.pins import without_pin
-from pipeline.record import CallLog, Turn
-from pipeline.turns.decisions import Take
+from haanji.media.recorder import Recorder
+from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.record import CallLog, Turn
+from haanji.pipeline.turns.decisions import Take
 
 MASK = "[secret]"
 _MARGIN_MS = 300

@@ -16,9 +16,9 @@ from typing import Any
 import numpy as np
 import soxr
 
-from media.priority import give_way
-from media.samples import RATE, Samples
-from media.vad import single_threaded
+from haanji.media.priority import give_way
+from haanji.media.samples import RATE, Samples
+from haanji.media.vad import single_threaded
 
 logger = logging.getLogger(__name__)
 

@@ -13,12 +13,12 @@ import aiohttp
 from fastapi import APIRouter, Request, Response
 from starlette.requests import HTTPConnection
 
-from telephony.carrier.line import CarrierLine, Refused, describe
-from telephony.carrier.settings import AccountSettings
-from telephony.events import EndReason
-from telephony.line import LineInfo
-from telephony.replies import http_session
-from telephony.route import Dial, Incoming, RouteError
+from haanji.telephony.carrier.line import CarrierLine, Refused, describe
+from haanji.telephony.carrier.settings import AccountSettings
+from haanji.telephony.events import EndReason
+from haanji.telephony.line import LineInfo
+from haanji.telephony.replies import http_session
+from haanji.telephony.route import Dial, Incoming, RouteError
 
 log = logging.getLogger(__name__)
 

@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 
-from telephony.events import Answered, Ended, EndReason, LineEvent, Ringing
-from telephony.line import Line, LineInfo
-from telephony.route import Dial
+from haanji.telephony.events import Answered, Ended, EndReason, LineEvent, Ringing
+from haanji.telephony.line import Line, LineInfo
+from haanji.telephony.route import Dial
 
 if TYPE_CHECKING:
-    from telephony.carrier.account import Account
+    from haanji.telephony.carrier.account import Account
 
 log = logging.getLogger(__name__)
 

@@ -1,7 +1,7 @@
 """The words that carriers use for how a call stands. Most copied Twilio's."""
 
-from telephony.carrier.line import Progress, Stage
-from telephony.events import Ended, EndReason
+from haanji.telephony.carrier.line import Progress, Stage
+from haanji.telephony.events import Ended, EndReason
 
 _STAGES = {
     "queued": Stage.QUEUED,

@@ -9,14 +9,14 @@ import orjson
 from fastapi import HTTPException, Request, Response
 from pydantic import SecretStr
 
-from telephony.carrier.account import Account, Site, refusal
-from telephony.carrier.line import CarrierLine, Refused, describe
-from telephony.carrier.settings import RetellSettings
-from telephony.events import EndReason
-from telephony.line import LineInfo
-from telephony.replies import ReplyTooLarge
-from telephony.retell.line import RetellLine
-from telephony.route import Dial, RouteError
+from haanji.telephony.carrier.account import Account, Site, refusal
+from haanji.telephony.carrier.line import CarrierLine, Refused, describe
+from haanji.telephony.carrier.settings import RetellSettings
+from haanji.telephony.events import EndReason
+from haanji.telephony.line import LineInfo
+from haanji.telephony.replies import ReplyTooLarge
+from haanji.telephony.retell.line import RetellLine
+from haanji.telephony.route import Dial, RouteError
 
 if TYPE_CHECKING:
     from retell import AsyncRetell
@@ -53,7 +53,7 @@ class RetellAccount(Account[RetellSettings]):
         from retell import AsyncRetell
         from retell.lib import verify
 
-        from telephony.retell.client import LimitedClient
+        from haanji.telephony.retell.client import LimitedClient
 
         self._verify: Callable[[str, str, str], bool] = verify
         settings = self.settings

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from telephony.events import Ended, EndReason, HostedTranscript, HostedTurn
+from haanji.telephony.events import Ended, EndReason, HostedTranscript, HostedTurn
 
 _REASONS = {
     EndReason.CALLER_HANGUP: ("user_hangup", "user_requested_dnc", "user_requested_callback"),

@@ -5,7 +5,7 @@ from typing import Any
 
 import httpx
 
-from telephony.replies import read_reply
+from haanji.telephony.replies import read_reply
 
 
 class LimitedClient(httpx.AsyncClient):

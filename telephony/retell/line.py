@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from telephony.carrier.line import CarrierLine, Stage
-from telephony.events import Ended, EndReason, HostedTranscript, ToolRequested
-from telephony.line import HostedLine
-from telephony.retell.calls import ending_of, transcript_of
+from haanji.telephony.carrier.line import CarrierLine, Stage
+from haanji.telephony.events import Ended, EndReason, HostedTranscript, ToolRequested
+from haanji.telephony.line import HostedLine
+from haanji.telephony.retell.calls import ending_of, transcript_of
 
 LONGEST_CALL_S = 14_400
 

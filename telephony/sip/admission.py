@@ -4,11 +4,11 @@ import re
 from collections import OrderedDict
 from collections.abc import Collection, Hashable
 
-from telephony.sip import digest
-from telephony.sip.address import Peer, user_of
-from telephony.sip.message import Request, Response
-from telephony.sip.settings import TrunkSettings
-from telephony.sip.trunk import Trunk
+from haanji.telephony.sip import digest
+from haanji.telephony.sip.address import Peer, user_of
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.settings import TrunkSettings
+from haanji.telephony.sip.trunk import Trunk
 
 TRUNK_REQUESTS_PER_S = 500
 OTHER_REQUESTS_PER_S = 20

@@ -5,19 +5,19 @@ import random
 from collections import Counter, deque
 from collections.abc import Callable, Mapping
 
-from telephony.events import Ended, EndReason
-from telephony.sip import admission, message
-from telephony.sip.address import ParseError, Peer, number, user_of
-from telephony.sip.answering import Answering
-from telephony.sip.call import ALLOW, SUPPORTED, Call, CallEvent, CallState, Offered
-from telephony.sip.insisting import Insisting
-from telephony.sip.message import Request, Response
-from telephony.sip.negotiation import NotAcceptable
-from telephony.sip.registration import Registration
-from telephony.sip.settings import SipSettings, TrunkSettings
-from telephony.sip.states import State
-from telephony.sip.transaction import Layer, ServerTransaction, server_key
-from telephony.sip.trunk import Trunk
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.sip import admission, message
+from haanji.telephony.sip.address import ParseError, Peer, number, user_of
+from haanji.telephony.sip.answering import Answering
+from haanji.telephony.sip.call import ALLOW, SUPPORTED, Call, CallEvent, CallState, Offered
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.negotiation import NotAcceptable
+from haanji.telephony.sip.registration import Registration
+from haanji.telephony.sip.retransmit import ResponseRetransmitter
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.sip.states import State
+from haanji.telephony.sip.transaction import Layer, ServerTransaction, server_key
+from haanji.telephony.sip.trunk import Trunk
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,9 @@ class UserAgent:
         self.trunks = {name: Trunk(self.layer, name, trunk) for name, trunk in trunks.items()}
         self.registrations = [Registration(t) for t in self.trunks.values() if t.settings.registers]
         self.calls: dict[tuple[str, str], Call] = {}  # By Call-ID and our tag.
-        self.awaiting_ack: dict[tuple[str, str, int], Insisting] = {}  # By Call-ID, our tag and CSeq.
+        self.awaiting_ack: dict[
+            tuple[str, str, int], ResponseRetransmitter
+        ] = {}  # By Call-ID, our tag and CSeq.
         self.events: deque[tuple[Call, CallEvent]] = deque()
         self.counters: Counter[str] = Counter()
         self.draining = False
@@ -134,8 +136,8 @@ class UserAgent:
         if ack and (not known or known.state is State.ACCEPTED):
             # Some softphones make up a new tag for the ACK, but keep the INVITE's branch.
             tag = known.tag if known else request.recipient.tag
-            if insisting := self.awaiting_ack.get((request.call_id, tag, request.cseq[0])):
-                insisting.finish(request)
+            if retransmitter := self.awaiting_ack.get((request.call_id, tag, request.cseq[0])):
+                retransmitter.finish(request)
         elif known:
             known.receive(request)
         elif cancelled:

@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Callable
 
-from telephony.events import Ended, EndReason
-from telephony.sip.address import number
-from telephony.sip.call import Call, CallState
-from telephony.sip.dialog import Dialog
-from telephony.sip.insisting import Insisting
-from telephony.sip.message import Request, Response
-from telephony.sip.negotiation import NotAcceptable
-from telephony.sip.transaction import ServerTransaction
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.sip.address import number
+from haanji.telephony.sip.call import Call, CallState
+from haanji.telephony.sip.dialog import Dialog
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.negotiation import NotAcceptable
+from haanji.telephony.sip.retransmit import ResponseRetransmitter
+from haanji.telephony.sip.transaction import ServerTransaction
 
 MAX_RINGING_S = 180
 
@@ -25,7 +25,7 @@ class Answering:
         self._awaits_answer = not invite.sdp  # Then the offer is ours, and the answer comes in PRACK or ACK.
         self._reliable = "100rel" in invite.values("require")
         self._rseq = call.layer.rng.randrange(1, 2**30)
-        self._unacknowledged: Insisting | None = None
+        self._unacknowledged: ResponseRetransmitter | None = None
         self._queued: deque[Callable[[], None]] = deque(maxlen=4)
         call.dialog = call.dialogs[invite.sender.tag] = Dialog.as_callee(invite, call.tag, transaction.peer)
         call.negotiation.host = call.layer.local(transaction.peer)[0]
@@ -45,7 +45,9 @@ class Answering:
         self._rseq += 1
         response.update({"require": "100rel", "rseq": str(self._rseq)})
         schedule, fault = self._call.layer.schedule, self._call.fault
-        self._unacknowledged = Insisting(schedule, self.transaction, response, self._after_prack, fault)
+        self._unacknowledged = ResponseRetransmitter(
+            schedule, self.transaction, response, self._after_prack, fault
+        )
 
     def answer(self) -> None:
         call = self._call

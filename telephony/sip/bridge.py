@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from media.rtp.wire import RtpWire
-from media.samples import FRAME_MS, FRAME_SAMPLES, RATE, Samples
-from telephony.events import Answered, Ended, EndReason, LineEvent
-from telephony.sip.address import Uri
+from haanji.media.rtp.wire import RtpWire
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, RATE, Samples
+from haanji.telephony.events import Answered, Ended, EndReason, LineEvent
+from haanji.telephony.sip.address import Uri
 
 if TYPE_CHECKING:
-    from telephony.sip.line import SipLine
+    from haanji.telephony.sip.line import SipLine
 
 RING_S = 30
 MAX_CATCH_UP_S = 0.1

@@ -9,27 +9,27 @@ from enum import Enum, auto
 from functools import partial
 from typing import TYPE_CHECKING, Protocol
 
-from media.cycles import dismantle
-from telephony.events import Answered, Digit, Ended, EndReason, Hold, Ringing
-from telephony.sip import info
-from telephony.sip.address import Peer
-from telephony.sip.causes import hangup_by_peer
-from telephony.sip.dialog import Dialog
-from telephony.sip.exchange import Exchange
-from telephony.sip.insisting import Insisting
-from telephony.sip.message import Headers, Request, Response
-from telephony.sip.modifying import Modifying
-from telephony.sip.negotiation import MediaPlan, Negotiation
-from telephony.sip.refer import Referral, Referred
-from telephony.sip.session_timer import SessionTimer
-from telephony.sip.states import IllegalTransition
-from telephony.sip.timers import TIMEOUT, Timers
-from telephony.sip.trace import Trace
-from telephony.sip.transaction import Owner, Result, ServerTransaction
+from haanji.media.cycles import dismantle
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, Hold, Ringing
+from haanji.telephony.sip import info
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.causes import hangup_by_peer
+from haanji.telephony.sip.dialog import Dialog
+from haanji.telephony.sip.exchange import Exchange
+from haanji.telephony.sip.message import Headers, Request, Response
+from haanji.telephony.sip.modifying import Modifying
+from haanji.telephony.sip.negotiation import MediaPlan, Negotiation
+from haanji.telephony.sip.refer import Referral, Referred
+from haanji.telephony.sip.retransmit import ResponseRetransmitter
+from haanji.telephony.sip.session_timer import SessionTimer
+from haanji.telephony.sip.states import IllegalTransition
+from haanji.telephony.sip.timers import TIMEOUT, Timers
+from haanji.telephony.sip.trace import Trace
+from haanji.telephony.sip.transaction import Owner, Result, ServerTransaction
 
 if TYPE_CHECKING:
-    from telephony.sip.agent import UserAgent
-    from telephony.sip.trunk import Trunk
+    from haanji.telephony.sip.agent import UserAgent
+    from haanji.telephony.sip.trunk import Trunk
 
 ALLOW = "INVITE, ACK, CANCEL, BYE, OPTIONS, UPDATE, PRACK, INFO, NOTIFY"
 SUPPORTED = ("timer", "100rel")
@@ -183,7 +183,7 @@ class Call:
 
         if earlier := waiting.get(key):
             earlier.stop()
-        waiting[key] = Insisting(self.layer.schedule, transaction, response, finished, self.fault)
+        waiting[key] = ResponseRetransmitter(self.layer.schedule, transaction, response, finished, self.fault)
 
     def receive(self, transaction: ServerTransaction) -> None:
         """A request within one of the call's dialogs (§12.2.2)."""

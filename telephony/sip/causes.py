@@ -2,9 +2,9 @@
 
 from enum import IntEnum
 
-from telephony.events import Ended, EndReason
-from telephony.sip.address import number, parameters
-from telephony.sip.message import Message, Response
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.sip.address import number, parameters
+from haanji.telephony.sip.message import Message, Response
 
 # A 180 can be lost on the way. A vague refusal that took longer than this may have followed ringing.
 PROMPT_REFUSAL_S = 3.0

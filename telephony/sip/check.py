@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_address
 
-from telephony.route import RouteError
-from telephony.sip.address import Peer
-from telephony.sip.driver import Driver
-from telephony.sip.exchange import Exchange
-from telephony.sip.locate import is_literal
-from telephony.sip.registration import Registration
-from telephony.sip.settings import SipSettings, TrunkSettings
-from telephony.sip.transaction import NoResponse, Result
-from telephony.sip.trunk import Trunk
+from haanji.telephony.route import RouteError
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.driver import Driver
+from haanji.telephony.sip.exchange import Exchange
+from haanji.telephony.sip.locate import is_literal
+from haanji.telephony.sip.registration import Registration
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.sip.transaction import NoResponse, Result
+from haanji.telephony.sip.trunk import Trunk
 
 MAX_SERVERS_TRIED = 3
 

@@ -5,8 +5,8 @@ import socket
 from collections.abc import Callable
 from typing import cast
 
-from telephony.sip.address import ParseError, Peer
-from telephony.sip.message import PING, PONG, Framer
+from haanji.telephony.sip.address import ParseError, Peer
+from haanji.telephony.sip.message import PING, PONG, Framer
 
 MAX_UNSENT_BYTES = 1 << 20
 DEAD_AFTER_MS = 20_000

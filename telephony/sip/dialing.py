@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from telephony.events import Ended, EndReason, Ringing
-from telephony.sip.address import Uri, number
-from telephony.sip.call import Call, CallState
-from telephony.sip.causes import Progress, refusal
-from telephony.sip.dialog import Dialog
-from telephony.sip.exchange import Exchange
-from telephony.sip.message import Request, Response
-from telephony.sip.negotiation import MediaPlan, NotAcceptable
-from telephony.sip.transaction import NoResponse, Result, ServerTransaction
+from haanji.telephony.events import Ended, EndReason, Ringing
+from haanji.telephony.sip.address import Uri, number
+from haanji.telephony.sip.call import Call, CallState
+from haanji.telephony.sip.causes import Progress, refusal
+from haanji.telephony.sip.dialog import Dialog
+from haanji.telephony.sip.exchange import Exchange
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.negotiation import MediaPlan, NotAcceptable
+from haanji.telephony.sip.transaction import NoResponse, Result, ServerTransaction
 
 MAX_FORKS = 16
 

@@ -5,10 +5,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Self
 
-from telephony.sip.address import Address, ParseError, Peer, Uri, reachable
-from telephony.sip.locate import is_literal
-from telephony.sip.message import Message, Request, Response
-from telephony.sip.names import Names
+from haanji.telephony.sip.address import Address, ParseError, Peer, Uri, reachable
+from haanji.telephony.sip.locate import is_literal
+from haanji.telephony.sip.message import Message, Request, Response
+from haanji.telephony.sip.names import Names
 
 
 def _uri_of(value: str) -> str | None:

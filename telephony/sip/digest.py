@@ -4,8 +4,8 @@ import hashlib
 import hmac
 from collections.abc import Mapping
 
-from telephony.sip.address import number, parameters
-from telephony.sip.message import Request, Response
+from haanji.telephony.sip.address import number, parameters
+from haanji.telephony.sip.message import Request, Response
 
 REALM = "haanji"
 NONCE_LIFE_S = 60

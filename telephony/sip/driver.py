@@ -6,16 +6,16 @@ from contextlib import contextmanager, suppress
 from ipaddress import ip_address
 from random import SystemRandom
 
-from telephony.route import RouteError
-from telephony.sip.address import Peer
-from telephony.sip.agent import UserAgent
-from telephony.sip.call import Call, CallEvent
-from telephony.sip.locate import locate
-from telephony.sip.names import Lookup
-from telephony.sip.settings import SipSettings, TrunkSettings
-from telephony.sip.shared import SharedPort, SharedSockets
-from telephony.sip.sockets import Sockets
-from telephony.sip.trunk import Trunk
+from haanji.telephony.route import RouteError
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.agent import UserAgent
+from haanji.telephony.sip.call import Call, CallEvent
+from haanji.telephony.sip.locate import locate
+from haanji.telephony.sip.names import Lookup
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.sip.shared import SharedPort, SharedSockets
+from haanji.telephony.sip.sockets import Sockets
+from haanji.telephony.sip.trunk import Trunk
 
 MAX_LOOKUPS = 4  # Each takes a thread, and a peer chooses the names.
 

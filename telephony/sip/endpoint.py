@@ -5,22 +5,22 @@ import logging
 from collections import Counter
 from collections.abc import Mapping
 
-from media.memory import MemoryWire
-from media.rtp.ports import PortPool
-from telephony.events import Ended, EndReason
-from telephony.line import AudioLine, Line, LineInfo
-from telephony.route import Dial, Incoming, Route
-from telephony.sip.address import Uri
-from telephony.sip.answering import Answering
-from telephony.sip.bridge import LineWire
-from telephony.sip.call import Call, CallEvent, Offered
-from telephony.sip.dialing import Dialing
-from telephony.sip.driver import Driver
-from telephony.sip.line import SipLine
-from telephony.sip.locate import is_literal
-from telephony.sip.settings import SipSettings, TrunkSettings
-from telephony.sip.shared import SharedPort
-from telephony.sip.trunk import Trunk
+from haanji.media.memory import MemoryWire
+from haanji.media.rtp.ports import PortPool
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.line import AudioLine, Line, LineInfo
+from haanji.telephony.route import Dial, Incoming, Route
+from haanji.telephony.sip.address import Uri
+from haanji.telephony.sip.answering import Answering
+from haanji.telephony.sip.bridge import LineWire
+from haanji.telephony.sip.call import Call, CallEvent, Offered
+from haanji.telephony.sip.dialing import Dialing
+from haanji.telephony.sip.driver import Driver
+from haanji.telephony.sip.line import SipLine
+from haanji.telephony.sip.locate import is_literal
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.sip.shared import SharedPort
+from haanji.telephony.sip.trunk import Trunk
 
 log = logging.getLogger(__name__)
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from telephony.sip import digest
-from telephony.sip.address import Peer
-from telephony.sip.message import Request, Response
-from telephony.sip.settings import TrunkSettings
-from telephony.sip.transaction import ClientTransaction, Layer, Owner, Result
+from haanji.telephony.sip import digest
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.settings import TrunkSettings
+from haanji.telephony.sip.transaction import ClientTransaction, Layer, Owner, Result
 
 
 class Exchange:

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from telephony.events import Digit
-from telephony.sip.transaction import ServerTransaction
+from haanji.telephony.events import Digit
+from haanji.telephony.sip.transaction import ServerTransaction
 
 if TYPE_CHECKING:
-    from telephony.sip.call import Call
+    from haanji.telephony.sip.call import Call
 
 KEYS = "0123456789*#ABCD"
 _RELAY = "application/dtmf-relay"

@@ -8,20 +8,20 @@ import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from media.g711 import CODECS
-from media.rtp.session import RtpConfig
-from telephony.events import Answered, Digit, Ended, EndReason
-from telephony.line import AudioLine, LineInfo
-from telephony.sip import info as info_digits
-from telephony.sip.address import ParseError, Uri
-from telephony.sip.answering import Answering
-from telephony.sip.bridge import LineWire, bridge
-from telephony.sip.call import Call, CallEvent, Offered
-from telephony.sip.negotiation import MediaPlan
-from telephony.sip.refer import Referred
+from haanji.media.g711 import CODECS
+from haanji.media.rtp.session import RtpConfig
+from haanji.telephony.events import Answered, Digit, Ended, EndReason
+from haanji.telephony.line import AudioLine, LineInfo
+from haanji.telephony.sip import info as info_digits
+from haanji.telephony.sip.address import ParseError, Uri
+from haanji.telephony.sip.answering import Answering
+from haanji.telephony.sip.bridge import LineWire, bridge
+from haanji.telephony.sip.call import Call, CallEvent, Offered
+from haanji.telephony.sip.negotiation import MediaPlan
+from haanji.telephony.sip.refer import Referred
 
 if TYPE_CHECKING:
-    from telephony.sip.endpoint import SipEndpoint
+    from haanji.telephony.sip.endpoint import SipEndpoint
 
 log = logging.getLogger(__name__)
 

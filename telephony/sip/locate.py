@@ -4,8 +4,8 @@ import socket
 from contextlib import suppress
 from ipaddress import ip_address
 
-from telephony.route import RouteError
-from telephony.sip.address import Peer, Uri
+from haanji.telephony.route import RouteError
+from haanji.telephony.sip.address import Peer, Uri
 
 LOOKUP_S = 3
 MAX_PEERS = 16

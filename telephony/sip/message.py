@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cached_property
 
-from telephony.sip.address import Address, ParseError, Via, number, parameters, split
+from haanji.telephony.sip.address import Address, ParseError, Via, number, parameters, split
 
 MAX_MESSAGE_BYTES = 32_768
 MAX_HEADERS = 128

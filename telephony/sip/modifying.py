@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from telephony.events import Ended, EndReason
-from telephony.sip.dialog import Dialog
-from telephony.sip.message import Request, Response
-from telephony.sip.negotiation import MediaPlan, NotAcceptable
-from telephony.sip.timers import TIMEOUT
-from telephony.sip.transaction import NoResponse, Result, ServerTransaction
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.sip.dialog import Dialog
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.negotiation import MediaPlan, NotAcceptable
+from haanji.telephony.sip.timers import TIMEOUT
+from haanji.telephony.sip.transaction import NoResponse, Result, ServerTransaction
 
 if TYPE_CHECKING:
-    from telephony.sip.call import Call
+    from haanji.telephony.sip.call import Call
 
 
 class Modifying:

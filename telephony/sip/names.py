@@ -3,8 +3,8 @@
 from collections import OrderedDict, deque
 from dataclasses import dataclass
 
-from telephony.sip.address import Peer, Uri
-from telephony.sip.timers import Schedule
+from haanji.telephony.sip.address import Peer, Uri
+from haanji.telephony.sip.timers import Schedule
 
 FRESH_S = 60
 MAX_NAMES = 256

@@ -6,10 +6,10 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from media.rtp.srtp import KEY_BYTES, SUITES, SrtpKeys
-from telephony.sip import sdp
-from telephony.sip.address import ParseError, number, reachable
-from telephony.sip.sdp import Stream
+from haanji.media.rtp.srtp import KEY_BYTES, SUITES, SrtpKeys
+from haanji.telephony.sip import sdp
+from haanji.telephony.sip.address import ParseError, number, reachable
+from haanji.telephony.sip.sdp import Stream
 
 _OFFERED_SUITE = "AES_CM_128_HMAC_SHA1_80"
 _EVENTS = "TELEPHONE-EVENT/8000"

@@ -6,12 +6,12 @@ import re
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
-from telephony.events import Ended, EndReason
-from telephony.sip.address import Uri
-from telephony.sip.transaction import NoResponse, Result, ServerTransaction
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.sip.address import Uri
+from haanji.telephony.sip.transaction import NoResponse, Result, ServerTransaction
 
 if TYPE_CHECKING:
-    from telephony.sip.call import Call
+    from haanji.telephony.sip.call import Call
 
 FIRST_NEWS_S = 10
 RESULT_S = 45

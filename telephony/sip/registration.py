@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from contextlib import suppress
 
-from telephony.sip.address import Address, ParseError, Peer, Uri, number
-from telephony.sip.exchange import Exchange
-from telephony.sip.message import Request, Response
-from telephony.sip.transaction import NoResponse, Owner, Result
-from telephony.sip.trunk import Trunk
+from haanji.telephony.sip.address import Address, ParseError, Peer, Uri, number
+from haanji.telephony.sip.exchange import Exchange
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.transaction import NoResponse, Owner, Result
+from haanji.telephony.sip.trunk import Trunk
 
 EXPIRES_S = 300
 PATIENCE_S = 10

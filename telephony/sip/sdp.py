@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from telephony.sip.address import ParseError, number
+from haanji.telephony.sip.address import ParseError, number
 
 MAX_STREAMS = 16
 DIRECTIONS = ("sendrecv", "sendonly", "recvonly", "inactive")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from telephony.events import Ended, EndReason
-from telephony.sip.address import number, parameters
-from telephony.sip.message import Message, Request, Response
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.sip.address import number, parameters
+from haanji.telephony.sip.message import Message, Request, Response
 
 if TYPE_CHECKING:
-    from telephony.sip.call import Call
+    from haanji.telephony.sip.call import Call
 
 MIN_INTERVAL_S = 90
 MAX_RAISES = 4

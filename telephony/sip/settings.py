@@ -17,7 +17,7 @@ from pydantic import (
     model_validator,
 )
 
-from telephony.sip.address import Uri
+from haanji.telephony.sip.address import Uri
 
 PRESETS: dict[str, dict[str, Any]] = {
     "vobiz": {"max_calls": 10, "calls_per_second": 2},

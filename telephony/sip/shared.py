@@ -8,10 +8,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
-from telephony.route import RouteError
-from telephony.sip.address import Peer
-from telephony.sip.settings import SipSettings, TrunkSettings
-from telephony.sip.sockets import Receiver, Sockets
+from haanji.telephony.route import RouteError
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.sip.sockets import Receiver, Sockets
 
 _MARK = re.compile(rb"[0-9a-f]{20}w(\d{1,9})\b")
 _CALL_ID = re.compile(rb"\n(?:call-id|i)[ \t]*:\s*(\S{1,256})", re.IGNORECASE)

@@ -11,11 +11,11 @@ from ipaddress import ip_address
 from pathlib import Path
 from typing import Protocol
 
-from telephony.route import RouteError
-from telephony.sip.address import Peer, host_port
-from telephony.sip.connection import Connection
-from telephony.sip.message import PING
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.route import RouteError
+from haanji.telephony.sip.address import Peer, host_port
+from haanji.telephony.sip.connection import Connection
+from haanji.telephony.sip.message import PING
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 
 CONNECT_S = 4
 KEEP_ALIVE_S = 25

@@ -1,6 +1,6 @@
 """The four transaction machines of RFC 3261 §17, with RFC 6026's Accepted state, as tables.
 
-A machine maps a state and an input to the next state and the actions to take, and lists the timers that
+A machine maps a state and an input to the next state and the effects to take, and lists the timers that
 run in each state. A timer listed for two states keeps running between them. A message from the network
 that has no row is a stray, and is absorbed; a response of our own that has none is an `IllegalTransition`.
 """
@@ -8,7 +8,7 @@ that has no row is a stray, and is absorbed; a response of our own that has none
 from enum import Enum, auto
 from typing import NamedTuple
 
-from telephony.sip.timers import T1, T2, T4, TIMEOUT
+from haanji.telephony.sip.timers import T1, T2, T4, TIMEOUT
 
 
 class IllegalTransition(RuntimeError):
@@ -36,7 +36,7 @@ class Input(Enum):
     TRANSPORT_ERROR = auto()
 
 
-class Action(Enum):
+class Effect(Enum):
     SEND = auto()  # Our latest message: the request, or the last response.
     SEND_ACK = auto()
     DELIVER = auto()  # The response, or the lack of one, goes to the transaction's user.
@@ -53,13 +53,13 @@ class Timer(NamedTuple):
 
 class Machine(NamedTuple):
     first: State
-    rows: dict[tuple[State, Input], tuple[State, tuple[Action, ...]]]
+    rows: dict[tuple[State, Input], tuple[State, tuple[Effect, ...]]]
     timers: dict[State, tuple[Timer, ...]]
 
 
 CALLING, TRYING, PROCEEDING, ACCEPTED, COMPLETED, CONFIRMED, TERMINATED = State
 PROVISIONAL, SUCCESS, FAILURE, REPEAT, ACK, RESEND_TIMER, END_TIMER, TRANSPORT_ERROR = Input
-SEND, SEND_ACK, DELIVER = Action
+SEND, SEND_ACK, DELIVER = Effect
 
 INVITE_CLIENT = Machine(  # §17.1.1, RFC 6026 figure 5
     CALLING,

@@ -4,7 +4,7 @@ import re
 from collections import deque
 from typing import Any
 
-from telephony.sip.address import Peer
+from haanji.telephony.sip.address import Peer
 
 KEPT_AT_EACH_END = 40
 MAX_TEXT = 4000

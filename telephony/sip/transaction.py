@@ -6,13 +6,13 @@ from collections import deque
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
-from telephony.sip import states
-from telephony.sip.address import Peer, host_port
-from telephony.sip.message import Headers, Message, Request, Response
-from telephony.sip.names import Names
-from telephony.sip.states import Action, IllegalTransition, Input, State
-from telephony.sip.timers import TIMEOUT, Schedule, Timers
-from telephony.sip.trace import Trace
+from haanji.telephony.sip import states
+from haanji.telephony.sip.address import Peer, host_port
+from haanji.telephony.sip.message import Headers, Message, Request, Response
+from haanji.telephony.sip.names import Names
+from haanji.telephony.sip.states import Effect, IllegalTransition, Input, State
+from haanji.telephony.sip.timers import TIMEOUT, Schedule, Timers
+from haanji.telephony.sip.trace import Trace
 
 log = logging.getLogger(__name__)
 
@@ -97,17 +97,17 @@ class _Transaction:
         self._machine = machine
         self._timers = Timers(layer.schedule)
 
-    def _feed(self, given: Input) -> tuple[Action, ...] | None:
-        """Make the transition, and return its actions; None if the table has no such row."""
+    def _feed(self, given: Input) -> tuple[Effect, ...] | None:
+        """Make the transition, and return its effects; None if the table has no such row."""
         row = self._machine.rows.get((self.state, given))
         if row is None:
             return None
-        before, (self.state, actions) = self.state, row
+        before, (self.state, effects) = self.state, row
         if self.state is State.TERMINATED:
             self.discard()
         elif self.state is not before:
             self._switch_timers(self._machine.timers.get(before, ()))
-        return actions
+        return effects
 
     def _switch_timers(self, old: tuple[states.Timer, ...] = ()) -> None:
         new = self._machine.timers.get(self.state, ())
@@ -189,10 +189,10 @@ class ClientTransaction(_Transaction):
 
     def _act(self, given: Input, result: Result) -> None:
         deliver = self._deliver  # The last transition lets go of it.
-        for action in self._feed(given) or ():
-            if action is Action.SEND:
+        for effect in self._feed(given) or ():
+            if effect is Effect.SEND:
                 self._send()
-            elif action is Action.SEND_ACK:
+            elif effect is Effect.SEND_ACK:
                 assert isinstance(result, Response)
                 self._layer.send(self._sibling("ACK", result), self.peer, self.owner.trace)
             else:

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from ipaddress import ip_address
 
-from telephony.sip.address import Peer, Uri
-from telephony.sip.exchange import Exchange
-from telephony.sip.message import Request, Response
-from telephony.sip.settings import TrunkSettings
-from telephony.sip.timers import Timers
-from telephony.sip.transaction import Layer, NoResponse, Owner, Result
+from haanji.telephony.sip.address import Peer, Uri
+from haanji.telephony.sip.exchange import Exchange
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.settings import TrunkSettings
+from haanji.telephony.sip.timers import Timers
+from haanji.telephony.sip.transaction import Layer, NoResponse, Owner, Result
 
 log = logging.getLogger(__name__)
 

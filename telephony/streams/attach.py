@@ -11,12 +11,12 @@ from typing import Any
 import orjson
 from fastapi import WebSocket
 
-from telephony.carrier.account import Account
-from telephony.carrier.line import CarrierLine, Stage, describe
-from telephony.events import Ended, EndReason
-from telephony.line import LineInfo
-from telephony.route import Dial
-from telephony.streams.socket import DirectProtocol, direct
+from haanji.telephony.carrier.account import Account
+from haanji.telephony.carrier.line import CarrierLine, Stage, describe
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.line import LineInfo
+from haanji.telephony.route import Dial
+from haanji.telephony.streams.socket import DirectProtocol, direct
 
 log = logging.getLogger(__name__)
 

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import orjson
 
-from media.g711 import PCMU
-from media.samples import Samples
+from haanji.media.g711 import PCMU
+from haanji.media.samples import Samples
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,16 +9,16 @@ import orjson
 import phonenumbers
 from fastapi import HTTPException, Request, Response, WebSocket
 
-from telephony.carrier.account import Account, Site
-from telephony.carrier.line import CarrierLine, Refused, Stage
-from telephony.carrier.settings import ExotelSettings
-from telephony.carrier.statuses import progress_of
-from telephony.events import EndReason
-from telephony.line import LineInfo
-from telephony.route import Dial, RouteError
-from telephony.streams.attach import Message, SocketLine, serve_socket, waiting_line
-from telephony.streams.dialects import EXOTEL
-from telephony.streams.line import StreamLine
+from haanji.telephony.carrier.account import Account, Site
+from haanji.telephony.carrier.line import CarrierLine, Refused, Stage
+from haanji.telephony.carrier.settings import ExotelSettings
+from haanji.telephony.carrier.statuses import progress_of
+from haanji.telephony.events import EndReason
+from haanji.telephony.line import LineInfo
+from haanji.telephony.route import Dial, RouteError
+from haanji.telephony.streams.attach import Message, SocketLine, serve_socket, waiting_line
+from haanji.telephony.streams.dialects import EXOTEL
+from haanji.telephony.streams.line import StreamLine
 
 STREAM_USER = "haanji"
 

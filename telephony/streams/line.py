@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from media.samples import FRAME_MS
-from telephony.carrier.account import Account
-from telephony.events import Digit, Ended, EndReason
-from telephony.line import AudioLine, LineInfo
-from telephony.route import Dial
-from telephony.streams.attach import Message, SocketLine
-from telephony.streams.dialects import Dialect
-from telephony.streams.socket import DirectProtocol
-from telephony.streams.wire import StreamWire
+from haanji.media.samples import FRAME_MS
+from haanji.telephony.carrier.account import Account
+from haanji.telephony.events import Digit, Ended, EndReason
+from haanji.telephony.line import AudioLine, LineInfo
+from haanji.telephony.route import Dial
+from haanji.telephony.streams.attach import Message, SocketLine
+from haanji.telephony.streams.dialects import Dialect
+from haanji.telephony.streams.socket import DirectProtocol
+from haanji.telephony.streams.wire import StreamWire
 
 MEDIA_TIMEOUT_S = 30
 KEYS = frozenset("0123456789*#ABCD")

@@ -10,17 +10,17 @@ from xml.etree.ElementTree import Element
 import aiohttp
 from fastapi import HTTPException, Request, Response, WebSocket
 
-from telephony.carrier.account import Account, Handler, Site
-from telephony.carrier.line import TRANSFER_RING_S, CarrierLine, Progress, Refused, Stage
-from telephony.carrier.markup import reply, verb
-from telephony.carrier.settings import PlivoSettings
-from telephony.carrier.statuses import progress_of
-from telephony.events import Ended, EndReason
-from telephony.line import LineInfo
-from telephony.route import Dial, RouteError
-from telephony.streams.attach import SocketLine, serve_socket, waiting_line
-from telephony.streams.dialects import PLIVO, VOBIZ, Dialect
-from telephony.streams.line import StreamLine
+from haanji.telephony.carrier.account import Account, Handler, Site
+from haanji.telephony.carrier.line import TRANSFER_RING_S, CarrierLine, Progress, Refused, Stage
+from haanji.telephony.carrier.markup import reply, verb
+from haanji.telephony.carrier.settings import PlivoSettings
+from haanji.telephony.carrier.statuses import progress_of
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.line import LineInfo
+from haanji.telephony.route import Dial, RouteError
+from haanji.telephony.streams.attach import SocketLine, serve_socket, waiting_line
+from haanji.telephony.streams.dialects import PLIVO, VOBIZ, Dialect
+from haanji.telephony.streams.line import StreamLine
 
 Fields = dict[str, str]
 Page = list[Element]

@@ -4,9 +4,9 @@ from binascii import a2b_base64, b2a_base64
 from collections import deque
 from collections.abc import Callable
 
-from media.buffered import BufferedWire
-from media.samples import FRAME_MS, Samples
-from telephony.streams.dialects import Dialect
+from haanji.media.buffered import BufferedWire
+from haanji.media.samples import FRAME_MS, Samples
+from haanji.telephony.streams.dialects import Dialect
 
 MARK_EVERY_MS = 200
 MOST_MARKS = 25

@@ -9,21 +9,21 @@ from xml.etree.ElementTree import Element
 
 import aiohttp
 
-from telephony.carrier.account import BUSY_WAIT_S, Account, Site, refusal
-from telephony.carrier.line import CarrierLine, Refused, Stage
-from telephony.carrier.markup import document
-from telephony.carrier.settings import TwilioSettings
-from telephony.carrier.statuses import progress_of
-from telephony.events import Ended, EndReason
-from telephony.line import LineInfo
-from telephony.route import Dial, RouteError
-from telephony.streams.attach import SocketLine
-from telephony.streams.dialects import TWILIO
-from telephony.streams.line import StreamLine
-from telephony.twilio import twiml
-from telephony.twilio.gather import GatherLine
-from telephony.twilio.relay import RelayLine
-from telephony.twilio.webhooks import Webhooks
+from haanji.telephony.carrier.account import BUSY_WAIT_S, Account, Site, refusal
+from haanji.telephony.carrier.line import CarrierLine, Refused, Stage
+from haanji.telephony.carrier.markup import document
+from haanji.telephony.carrier.settings import TwilioSettings
+from haanji.telephony.carrier.statuses import progress_of
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.line import LineInfo
+from haanji.telephony.route import Dial, RouteError
+from haanji.telephony.streams.attach import SocketLine
+from haanji.telephony.streams.dialects import TWILIO
+from haanji.telephony.streams.line import StreamLine
+from haanji.telephony.twilio import twiml
+from haanji.telephony.twilio.gather import GatherLine
+from haanji.telephony.twilio.relay import RelayLine
+from haanji.telephony.twilio.webhooks import Webhooks
 
 BAD_NUMBER = (21211, 21217)
 BLOCKED = 21216

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from xml.etree.ElementTree import Element
 
-from telephony.carrier.account import Account
-from telephony.carrier.line import CarrierLine, Stage
-from telephony.carrier.markup import verb
-from telephony.carrier.settings import TwilioSettings
-from telephony.events import Digit, Ended, EndReason, Words
-from telephony.line import LineInfo, TextLine
-from telephony.route import Dial
-from telephony.twilio import twiml
+from haanji.telephony.carrier.account import Account
+from haanji.telephony.carrier.line import CarrierLine, Stage
+from haanji.telephony.carrier.markup import verb
+from haanji.telephony.carrier.settings import TwilioSettings
+from haanji.telephony.events import Digit, Ended, EndReason, Words
+from haanji.telephony.line import LineInfo, TextLine
+from haanji.telephony.route import Dial
+from haanji.telephony.twilio import twiml
 
 SAY_CHARACTERS = 4000
 DOCUMENT_CHARACTERS = 8000

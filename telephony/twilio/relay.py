@@ -7,14 +7,14 @@ from typing import Any
 
 import orjson
 
-from telephony.carrier.account import Account
-from telephony.carrier.settings import TwilioSettings
-from telephony.events import Digit, Interrupted, LineEvent, Words
-from telephony.line import LineInfo, TextLine
-from telephony.route import Dial
-from telephony.streams.attach import Message, SocketLine
-from telephony.streams.line import KEYS
-from telephony.streams.socket import DirectProtocol
+from haanji.telephony.carrier.account import Account
+from haanji.telephony.carrier.settings import TwilioSettings
+from haanji.telephony.events import Digit, Interrupted, LineEvent, Words
+from haanji.telephony.line import LineInfo, TextLine
+from haanji.telephony.route import Dial
+from haanji.telephony.streams.attach import Message, SocketLine
+from haanji.telephony.streams.line import KEYS
+from haanji.telephony.streams.socket import DirectProtocol
 
 log = logging.getLogger(__name__)
 

@@ -2,10 +2,10 @@
 
 from xml.etree.ElementTree import Element
 
-from telephony.carrier.line import TRANSFER_RING_S, CarrierLine
-from telephony.carrier.markup import verb
-from telephony.carrier.settings import TwilioSettings
-from telephony.streams.attach import SocketLine
+from haanji.telephony.carrier.line import TRANSFER_RING_S, CarrierLine
+from haanji.telephony.carrier.markup import verb
+from haanji.telephony.carrier.settings import TwilioSettings
+from haanji.telephony.streams.attach import SocketLine
 
 RETRIES = "#rc=2&rp=all"
 """By default Twilio repeats a callback only if it could not connect."""

@@ -12,18 +12,18 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import HTTPConnection
 from twilio.request_validator import RequestValidator
 
-from telephony.carrier.account import Handler
-from telephony.carrier.line import CarrierLine
-from telephony.carrier.markup import reply, verb
-from telephony.carrier.statuses import progress_of
-from telephony.events import Ended, EndReason, MachineDetected
-from telephony.line import LineInfo
-from telephony.streams.attach import Message, SocketLine, serve_socket, waiting_line
-from telephony.twilio.gather import GatherLine
-from telephony.twilio.relay import RelayLine
+from haanji.telephony.carrier.account import Handler
+from haanji.telephony.carrier.line import CarrierLine
+from haanji.telephony.carrier.markup import reply, verb
+from haanji.telephony.carrier.statuses import progress_of
+from haanji.telephony.events import Ended, EndReason, MachineDetected
+from haanji.telephony.line import LineInfo
+from haanji.telephony.streams.attach import Message, SocketLine, serve_socket, waiting_line
+from haanji.telephony.twilio.gather import GatherLine
+from haanji.telephony.twilio.relay import RelayLine
 
 if TYPE_CHECKING:
-    from telephony.twilio.account import TwilioAccount
+    from haanji.telephony.twilio.account import TwilioAccount
 
 Fields = ImmutableMultiDict[str, str]
 Page = list[Element]

@@ -4,9 +4,9 @@ import asyncio
 from collections.abc import Callable
 from typing import Any
 
-from media.utterance import Utterance
-from telephony.events import Answered, Ended, EndReason, Words
-from telephony.line import AudioLine, Line, LineInfo, TextLine
+from haanji.media.utterance import Utterance
+from haanji.telephony.events import Answered, Ended, EndReason, Words
+from haanji.telephony.line import AudioLine, Line, LineInfo, TextLine
 
 Send = Callable[[dict[str, Any] | bytes], None]
 """Queues a message for the browser, without blocking."""

@@ -5,10 +5,10 @@ import asyncio
 import numpy as np
 from numpy.typing import NDArray
 
-from media.buffered import BufferedWire
-from media.samples import Samples
-from telephony.route import RouteError
-from telephony.webrtc.lines import Send, SpokenLine
+from haanji.media.buffered import BufferedWire
+from haanji.media.samples import Samples
+from haanji.telephony.route import RouteError
+from haanji.telephony.webrtc.lines import Send, SpokenLine
 
 PCM_RATE = 16_000
 LARGEST_MESSAGE = 2 * PCM_RATE

@@ -18,12 +18,12 @@ from aiortc import (
 from aiortc.rtp import RtpPacket
 from av import Packet
 
-from media.buffered import BufferedWire
-from media.g711 import PCMU
-from media.samples import FRAME_SAMPLES, RATE, SILENCE, Samples
-from telephony.events import Ended, EndReason
-from telephony.route import RouteError
-from telephony.webrtc.lines import Send, SpokenLine
+from haanji.media.buffered import BufferedWire
+from haanji.media.g711 import PCMU
+from haanji.media.samples import FRAME_SAMPLES, RATE, SILENCE, Samples
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.route import RouteError
+from haanji.telephony.webrtc.lines import Send, SpokenLine
 
 CONNECT_S = 10
 _WAITING_FRAMES = 25

@@ -9,15 +9,15 @@ import sys
 import time
 from pathlib import Path
 
-from control.calls.outcome import commit_outcome
-from control.dialer.claim import Finished, RouteLimits
-from control.dialer.scheduler import Scheduler
-from control.plane import ControlPlane
-from control.settings import DialerSettings, ResultWebhookSettings
-from control.store import open_store
-from pipeline.profile.catalog import Catalog
-from pipeline.record import Ending
-from telephony.events import EndReason
+from haanji.control.calls.outcome import commit_outcome
+from haanji.control.control_plane import ControlPlane
+from haanji.control.dialer.claim import Finished, RouteLimits
+from haanji.control.dialer.scheduler import Scheduler
+from haanji.control.settings import DialerSettings, ResultWebhookSettings
+from haanji.control.store import open_store
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.record import Ending
+from haanji.telephony.events import EndReason
 
 LIMITS = {"first": RouteLimits(4, 15), "second": RouteLimits(12, 60)}
 DIALER = DialerSettings(mode="live", allowed_countries=["IN", "US"], daily_cap=3)

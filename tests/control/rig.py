@@ -8,18 +8,18 @@ from zoneinfo import ZoneInfo
 
 import httpx
 
-from control.api.app import create_app
-from control.calls.outcome import commit_outcome
-from control.calls.records import get_call
-from control.dialer.claim import Finished, RouteLimits
-from control.dialer.queue import Taken
-from control.dialer.scheduler import Scheduler
-from control.plane import ControlPlane
-from control.settings import DialerSettings
-from pipeline.hooks import CallRequest
-from pipeline.profile.catalog import Catalog
-from pipeline.record import Ending
-from telephony.events import EndReason
+from haanji.control.api.app import create_app
+from haanji.control.calls.outcome import commit_outcome
+from haanji.control.calls.records import get_call
+from haanji.control.control_plane import ControlPlane
+from haanji.control.dialer.claim import Finished, RouteLimits
+from haanji.control.dialer.queue import Taken
+from haanji.control.dialer.scheduler import Scheduler
+from haanji.control.settings import DialerSettings
+from haanji.pipeline.hooks import CallRequest
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.record import Ending
+from haanji.telephony.events import EndReason
 from tests.postgres import set_clock
 
 IST = ZoneInfo("Asia/Kolkata")

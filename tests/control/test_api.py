@@ -9,9 +9,9 @@ from aiohttp import web
 from aiohttp.test_utils import TestServer
 from fastapi import APIRouter
 
-from control.ids import new_id
-from control.settings import ResultWebhookSettings
-from pipeline.errors import HaanjiError
+from haanji.control.ids import new_id
+from haanji.control.settings import ResultWebhookSettings
+from haanji.pipeline.errors import HaanjiError
 from tests.control.rig import ORDER, PHONE, PROFILE
 
 REQUEST = {"profile": PROFILE, "phone": "098000 00001", "lang": "en", "payload": ORDER}

@@ -13,12 +13,12 @@ from pathlib import Path
 import asyncpg
 import pytest
 
-from control.calls.records import get_call, list_calls
-from control.db import account, backup, migrate
-from control.db.url import for_asyncpg
-from control.gateway.tables import create_tables
-from control.store import open_store
-from pipeline.errors import HaanjiError
+from haanji.control.calls.records import get_call, list_calls
+from haanji.control.db import account, backup, migrate
+from haanji.control.db.url import for_asyncpg
+from haanji.control.gateway.tables import create_tables
+from haanji.control.store import open_store
+from haanji.pipeline.errors import HaanjiError
 from tests.control import schemas
 from tests.control.rig import catalog, rigs
 from tests.control.schemas.sample import BLOCKED, CONFIRMED, SAID, fill

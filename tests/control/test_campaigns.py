@@ -6,10 +6,10 @@ from datetime import timedelta
 import pytest
 import xlsxwriter
 
-from control.campaigns.importer import ImportOptions, import_campaign
-from control.campaigns.manage import list_campaigns, merge_counts
-from control.recordings.erase import forget
-from pipeline.errors import HaanjiError
+from haanji.control.campaigns.importer import ImportOptions, import_campaign
+from haanji.control.campaigns.manage import list_campaigns, merge_counts
+from haanji.control.recordings.erase import forget
+from haanji.pipeline.errors import HaanjiError
 from tests.control.rig import PROFILE, decides, ends
 
 HEADER = "phone,customer_name,order_name,product,amount,address\n"

@@ -16,7 +16,7 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from control.ids import new_id
+from haanji.control.ids import new_id
 from tests.control.chaos_worker import DIALER, LIMITS
 from tests.control.rig import IST, ORDER, PROFILE
 from tests.support import ROOT

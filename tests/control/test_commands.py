@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from control.hooks import declared_sections
 from haanji.cli import main
-from pipeline.profile.catalog import Catalog
+from haanji.control.hooks import declared_sections
+from haanji.pipeline.profile.catalog import Catalog
 from tests.control.rig import ORDER, PHONE, PROFILE, catalog, decides
 from tests.control.test_campaigns import CLEAN
 

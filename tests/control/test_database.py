@@ -5,10 +5,10 @@ import stat
 import asyncpg
 import pytest
 
-from control.db import account
-from control.db.pool import OUTAGE
-from control.store import open_store
-from pipeline.errors import HaanjiError
+from haanji.control.db import account
+from haanji.control.db.pool import OUTAGE
+from haanji.control.store import open_store
+from haanji.pipeline.errors import HaanjiError
 from tests.support import free_port, until
 
 

@@ -4,8 +4,8 @@ import asyncio
 
 import pytest
 
-from control.hosted import run_hosted
-from telephony.events import Answered, Ended, EndReason, HostedTranscript, HostedTurn, ToolRequested
+from haanji.control.hosted_call import run_hosted
+from haanji.telephony.events import Answered, Ended, EndReason, HostedTranscript, HostedTurn, ToolRequested
 from tests.pipeline.dialogue.talk import talking
 
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from control.load import Load
+from haanji.control.load import Load
 
 
 class Worker(Load):

@@ -4,11 +4,11 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from control.calls.outcome import block_number, commit_outcome
-from control.dialer.claim import Finished
-from control.store import open_store
-from pipeline.record import Ending, Turn
-from telephony.events import EndReason
+from haanji.control.calls.outcome import block_number, commit_outcome
+from haanji.control.dialer.claim import Finished
+from haanji.control.store import open_store
+from haanji.pipeline.record import Ending, Turn
+from haanji.telephony.events import EndReason
 from tests.control.rig import Rig
 
 

@@ -5,9 +5,9 @@ from zoneinfo import ZoneInfo
 import phonenumbers
 import pytest
 
-from control.dialer.hours import QuietHours
-from control.phones import parse_any_phone, parse_phone, zones_of
-from pipeline.errors import HaanjiError
+from haanji.control.dialer.hours import QuietHours
+from haanji.control.phones import parse_any_phone, parse_phone, zones_of
+from haanji.pipeline.errors import HaanjiError
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,13 @@ from datetime import timedelta
 
 import pytest
 
-from control.calls.blocklist import block
-from control.recordings.carriers import request_copy
-from control.recordings.erase import forget, sweep
-from control.settings import RecordingSettings, RetentionSettings
-from control.store import Conflict
-from pipeline.hooks import Withdrawn
-from pipeline.record import Turn
+from haanji.control.calls.blocklist import block
+from haanji.control.recordings.carriers import request_copy
+from haanji.control.recordings.erase import forget, sweep
+from haanji.control.settings import RecordingSettings, RetentionSettings
+from haanji.control.store import Conflict
+from haanji.pipeline.hooks import Withdrawn
+from haanji.pipeline.record import Turn
 from tests.control.rig import PHONE, PROFILE, decides
 from tests.seaweed import s3_settings, seaweed
 

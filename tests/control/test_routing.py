@@ -1,15 +1,18 @@
 from types import SimpleNamespace
 
-from control.dialer.claim import RouteLimits
-from control.routing import RoutingTable, Way
+from haanji.control.dialer.claim import RouteLimits
+from haanji.control.routing import RouteEntry, RoutingTable
 
 INDIA, US = "+919800000001", "+12025550100"
 
 
-def table(down=(), **ways):
+def table(down=(), **entries):
     limits = RouteLimits(1, 1)
     return RoutingTable(
-        {name: Way(SimpleNamespace(healthy=name not in down), limits, **way) for name, way in ways.items()}
+        {
+            name: RouteEntry(SimpleNamespace(healthy=name not in down), limits, **entry)
+            for name, entry in entries.items()
+        }
     )
 
 

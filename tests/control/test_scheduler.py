@@ -3,15 +3,15 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from control.calls.attempts import end_attempt
-from control.calls.blocklist import block
-from control.calls.records import follow, list_calls
-from control.dialer.claim import Finished, RouteLimits
-from control.dialer.leases import Leases
-from control.dialer.queue import Taken
-from pipeline.errors import HaanjiError
-from pipeline.record import Ending, Turn
-from telephony.events import EndReason
+from haanji.control.calls.attempts import end_attempt
+from haanji.control.calls.blocklist import block
+from haanji.control.calls.records import follow, list_calls
+from haanji.control.dialer.claim import Finished, RouteLimits
+from haanji.control.dialer.leases import Leases
+from haanji.control.dialer.queue import Taken
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.record import Ending, Turn
+from haanji.telephony.events import EndReason
 from tests.control.rig import NOON, PHONE, PROFILE, decides, ends
 from tests.support import until
 

@@ -2,9 +2,9 @@ import asyncio
 import os
 from datetime import timedelta
 
-from control.settings import RetentionSettings
-from control.store import background
-from control.tidy import tidy
+from haanji.control.settings import RetentionSettings
+from haanji.control.store import background
+from haanji.control.tidy import tidy
 from tests.control.rig import PROFILE
 from tests.support import until
 

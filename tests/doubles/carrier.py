@@ -18,10 +18,10 @@ import soundfile
 import websockets
 from aiohttp import web
 
-from media.g711 import PCMU
-from media.samples import FRAME_SAMPLES, SILENCE
-from telephony.events import Ended, EndReason
-from telephony.line import AudioLine, LineInfo
+from haanji.media.g711 import PCMU
+from haanji.media.samples import FRAME_SAMPLES, SILENCE
+from haanji.telephony.events import Ended, EndReason
+from haanji.telephony.line import AudioLine, LineInfo
 
 PUBLIC_URL = "https://voice.example"
 """The engine's public address. The doubles stand in for the proxy too, so it is never looked up."""

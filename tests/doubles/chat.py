@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
-from pipeline.llm.settings import ModelSettings
+from haanji.pipeline.llm.settings import ModelSettings
 
 
 @dataclass

@@ -14,7 +14,7 @@ from contextlib import contextmanager
 from aiohttp import web
 from pydantic import SecretStr
 
-from pipeline.speech.settings import KEY_NAMES, SpeechSettings
+from haanji.pipeline.speech.settings import KEY_NAMES, SpeechSettings
 from tests.doubles.speech_recognition import RECOGNISERS, upload
 from tests.doubles.speech_voices import VOICES, download
 from tests.doubles.speech_wire import DOUBLE, KEY, admit

@@ -9,7 +9,7 @@ import numpy as np
 import soundfile
 from aiohttp import web
 
-from media.g711 import PCMU
+from haanji.media.g711 import PCMU
 from tests.doubles.speech_wire import DOUBLE, VendorSocket, admit
 
 _SOUND = 500

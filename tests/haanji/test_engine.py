@@ -9,10 +9,10 @@ import aiohttp
 import pytest
 import soundfile
 
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import NUMBER
 from haanji.simulator.rig import loopback
-from pipeline.speech.settings import CUSTOMER_VOICE
 from tests.support import ROOT, until
 
 pytestmark = pytest.mark.slow

@@ -3,8 +3,8 @@ import gc
 
 import pytest
 
-from control.store import background
 from haanji import garbage
+from haanji.control.store import background
 from tests.support import until
 
 

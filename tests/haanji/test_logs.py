@@ -5,7 +5,7 @@ from contextvars import copy_context
 import pytest
 
 from haanji.logs import MaskingFormatter
-from pipeline.record import current_call_id
+from haanji.pipeline.record import current_call_id
 
 
 def line(message, **options):

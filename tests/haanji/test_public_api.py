@@ -24,7 +24,7 @@ def test_profiles_import_only_the_public_api():
                 imported |= {alias.name for alias in node.names}
             elif isinstance(node, ast.ImportFrom) and not node.level:
                 imported.add(node.module)
-    assert {name for name in imported if name.split(".")[0] in ENGINE | {"haanji"}} == {"haanji"}
+    assert {name for name in imported if name.split(".")[0] == "haanji"} == {"haanji"}
 
 
 def test_the_engine_names_no_profile():

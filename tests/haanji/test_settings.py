@@ -2,8 +2,8 @@ import os
 
 import pytest
 
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import load_settings, secrets_in
-from pipeline.errors import HaanjiError
 
 TRUNK = '[trunks.my-trunk]\nuri = "sip:127.0.0.1:5070"\nusername = "shop"\n'
 

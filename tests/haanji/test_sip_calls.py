@@ -7,12 +7,12 @@ import aiohttp
 import numpy as np
 import pytest
 
-from control.runner import Runner
+from haanji.control.runner import Runner
+from haanji.media.samples import FRAME_SAMPLES, RATE
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import Phone
 from haanji.simulator.rig import loopback
-from media.samples import FRAME_SAMPLES, RATE
-from pipeline.speech.settings import CUSTOMER_VOICE
 from tests.haanji.test_engine import dispatch, ended
 from tests.support import until
 

@@ -3,13 +3,13 @@
 import numpy as np
 import soundfile
 
-from media.clock import MediaClock
-from media.g711 import PCMU
-from media.jitter import JitterBuffer
-from media.memory import MemoryWire
-from media.playout import Utterance
-from media.resample import resample
-from media.samples import FRAME_MS, FRAME_SAMPLES, RATE
+from haanji.media.clock import MediaClock
+from haanji.media.g711 import PCMU
+from haanji.media.jitter import JitterBuffer
+from haanji.media.memory import MemoryWire
+from haanji.media.playout import Utterance
+from haanji.media.resample import resample
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, RATE
 from tests.support import public_data
 
 

@@ -5,10 +5,10 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from media.clock import MediaClock
-from media.events import Wake
-from media.memory import MemoryWire
-from media.recorder import Recorder, _spooler
+from haanji.media.clock import MediaClock
+from haanji.media.events import Wake
+from haanji.media.memory import MemoryWire
+from haanji.media.recorder import Recorder, _spooler
 from tests.media.rig import Stepper, rms, sine, utterance
 from tests.support import until
 

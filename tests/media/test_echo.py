@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from media.events import SpeechAudio, SpeechPaused, SpeechStarted
+from haanji.media.events import SpeechAudio, SpeechPaused, SpeechStarted
 from tests.media.rig import EchoWire, Stepper, at_level, clips, rms, room, silence, trimmed, utterance
 
 PATHS = [(-10, 60), (-10, 500), (-17, 233), (-25, 60), (-25, 500)]

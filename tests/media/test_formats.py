@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 import soundfile
 
-from media.g711 import PCMA, PCMU
-from media.memory import MemoryWire
-from media.resample import Resampler, resample
+from haanji.media.g711 import PCMA, PCMU
+from haanji.media.memory import MemoryWire
+from haanji.media.resample import Resampler, resample
 from tests.media.rig import Stepper, sine, utterance
 from tests.support import public_data
 

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from media.events import SpeechAudio, SpeechEnded, SpeechPaused, SpeechResumed, SpeechStarted, Tone
-from media.tones import KEYPAD, key_tone
+from haanji.media.events import SpeechAudio, SpeechEnded, SpeechPaused, SpeechResumed, SpeechStarted, Tone
+from haanji.media.tones import KEYPAD, key_tone
 from tests.media.rig import (
     Stepper,
     at_level,
@@ -72,7 +72,7 @@ def test_silence_never_reaches_the_model(monkeypatch):
     stepper = Stepper()
     call = stepper.call()
     stepper.run(20)
-    monkeypatch.setattr("media.vad.silero", lambda: pytest.fail("the model ran"))
+    monkeypatch.setattr("haanji.media.vad.silero", lambda: pytest.fail("the model ran"))
     call.wire.feed(hiss(2000, 5))
     stepper.run(3000)
     assert not call.log

@@ -3,7 +3,7 @@ import random
 import numpy as np
 import pytest
 
-from media.jitter import MAX_PACKETS, JitterBuffer
+from haanji.media.jitter import MAX_PACKETS, JitterBuffer
 from tests.media.rig import rms, sine
 
 

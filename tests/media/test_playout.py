@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
-from media.buffered import BufferedWire
-from media.events import UtteranceHeard, UtteranceStarted
-from media.g711 import PCMU
-from media.memory import MemoryWire
-from media.playout import Utterance
+from haanji.media.buffered import BufferedWire
+from haanji.media.events import UtteranceHeard, UtteranceStarted
+from haanji.media.g711 import PCMU
+from haanji.media.memory import MemoryWire
+from haanji.media.playout import Utterance
 from tests.media.rig import Stepper, rms, sine, utterance
 
 TWENTY_WORDS = " ".join(f"w{n:02}" for n in range(20))

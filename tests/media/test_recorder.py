@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 import soundfile
 
-from media.memory import MemoryWire
-from media.recorder import Recorder
+from haanji.media.memory import MemoryWire
+from haanji.media.recorder import Recorder
 from tests.media.rig import LossyWire, Stepper, rms, silence, sine, utterance
 
 CLICK = sine(1000, 60, 20000)

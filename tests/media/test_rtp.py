@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from media.g711 import PCMA, PCMU
-from media.rtp import rtcp
-from media.rtp.packet import PacketError, RtpPacket
-from media.rtp.session import RtpConfig, RtpSession
-from media.rtp.srtp import KEY_BYTES, SUITES, SrtpKeys
-from media.samples import SILENCE
+from haanji.media.g711 import PCMA, PCMU
+from haanji.media.rtp import rtcp
+from haanji.media.rtp.packet import PacketError, RtpPacket
+from haanji.media.rtp.session import RtpConfig, RtpSession
+from haanji.media.rtp.srtp import KEY_BYTES, SUITES, SrtpKeys
+from haanji.media.samples import SILENCE
 from tests.media.rig import rms, sine
 from tests.support import missing_peer
 

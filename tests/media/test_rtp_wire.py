@@ -3,10 +3,10 @@ import socket
 
 import pytest
 
-from media.events import Tone
-from media.rtp.ports import PortPool
-from media.rtp.session import RtpConfig
-from media.rtp.wire import RtpWire
+from haanji.media.events import Tone
+from haanji.media.rtp.ports import PortPool
+from haanji.media.rtp.session import RtpConfig
+from haanji.media.rtp.wire import RtpWire
 from tests.media.rig import Stepper, sine
 
 HOST = "127.0.0.1"

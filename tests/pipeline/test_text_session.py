@@ -1,8 +1,8 @@
 import pytest
 
-from pipeline.text_session import run_text_session
-from telephony.events import Answered, Digit, Ended, EndReason, Interrupted, MachineDetected, Words
-from telephony.line import LineInfo, TextLine
+from haanji.pipeline.text_session import run_text_session
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, Interrupted, MachineDetected, Words
+from haanji.telephony.line import LineInfo, TextLine
 from tests.pipeline.dialogue.talk import make_profile, talking
 from tests.pipeline.dialogue.test_steps import PROFILE, TOOLS
 

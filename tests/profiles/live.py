@@ -3,9 +3,9 @@
 from contextlib import asynccontextmanager
 from dataclasses import replace
 
-from control.gateway.core import Gateway
-from pipeline.dialogue.core import FlowDialogue
-from pipeline.record import MemoryLog
+from haanji.control.gateway.core import Gateway
+from haanji.pipeline.dialogue.core import FlowDialogue
+from haanji.pipeline.record import MemoryLog
 from tests.control.gateway.support import live
 from tests.pipeline.dialogue.talk import MONDAY_NOON, Talk
 

@@ -3,7 +3,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pipeline.hooks import Dispatched, Rejected, Trigger, Webhook
+from haanji.pipeline.hooks import Dispatched, Rejected, Trigger, Webhook
 from tests.pipeline.dialogue.talk import bundled
 
 

@@ -9,16 +9,16 @@ import aiohttp
 import numpy as np
 import pytest
 
-from control.calls.records import follow, list_calls
-from control.gateway.tables import create_tables, schema_of
+from haanji.control.calls.records import follow, list_calls
+from haanji.control.gateway.tables import create_tables, schema_of
+from haanji.media.tones import key_tone
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import Phone
 from haanji.simulator.rig import loopback
-from media.tones import key_tone
-from pipeline.speech.settings import CUSTOMER_VOICE
-from telephony.route import Dial
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.route import Dial
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.doubles.chat import ChatDouble, Reply
 from tests.doubles.trains import found, search_double, train
 from tests.support import until

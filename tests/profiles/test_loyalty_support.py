@@ -2,8 +2,8 @@
 
 import json
 
-from control.gateway.tables import create_tables, schema_of
-from pipeline.llm.chat import open_model
+from haanji.control.gateway.tables import create_tables, schema_of
+from haanji.pipeline.llm.chat import open_model
 from tests.doubles.chat import ChatDouble
 from tests.pipeline.dialogue.talk import bundled
 from tests.profiles.live import live_call

@@ -5,11 +5,11 @@ from datetime import datetime, timedelta
 import pytest
 import soundfile
 
-from control.calls.records import get_call
+from haanji.control.calls.records import get_call
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import NUMBER
 from haanji.simulator.rig import loopback
-from pipeline.speech.settings import CUSTOMER_VOICE
 from tests.profiles.shop import cod_module
 from tests.seaweed import s3_settings, seaweed
 from tests.support import until

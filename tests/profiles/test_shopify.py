@@ -3,12 +3,12 @@ from datetime import timedelta
 import pytest
 from aiohttp import web
 
-from control.calls.attempts import end_attempt
-from control.calls.records import list_calls
-from control.outbox.queue import list_troubled
+from haanji.control.calls.attempts import end_attempt
+from haanji.control.calls.records import list_calls
+from haanji.control.outbox.queue import list_troubled
 from haanji.doctor import examine
+from haanji.pipeline.record import Turn
 from haanji.settings import make_settings
-from pipeline.record import Turn
 from tests.control.rig import NOON, PHONE, PROFILE, decides, ends, rigs
 from tests.doubles.carrier import oversized
 from tests.profiles.shop import cod_module, shop_sections

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 from tests.control.rig import PROFILE, rigs
 from tests.profiles.shop import cod_module, shop_sections
 

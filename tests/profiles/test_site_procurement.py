@@ -1,7 +1,7 @@
 """site-procurement's own tables."""
 
-from control.gateway.forget import forget_in_tables
-from control.gateway.tables import create_tables, schema_of
+from haanji.control.gateway.forget import forget_in_tables
+from haanji.control.gateway.tables import create_tables, schema_of
 from tests.pipeline.dialogue.talk import bundled
 
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from pipeline.expectation import Expectation
+from haanji.pipeline.expectation import Expectation
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,8 @@
 import numpy as np
 import soxr
 
-from media.samples import RATE, SAMPLES_PER_MS
-from pipeline.speech.local.moonshine import MODEL_RATE, Floats
+from haanji.media.samples import RATE, SAMPLES_PER_MS
+from haanji.pipeline.speech.local.moonshine import MODEL_RATE, Floats
 
 _STEP_MS = 10
 _STEP = _STEP_MS * SAMPLES_PER_MS

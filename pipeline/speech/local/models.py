@@ -5,14 +5,14 @@ import re
 from collections import OrderedDict
 from collections.abc import AsyncIterator
 
-from pipeline.errors import HaanjiError
-from pipeline.expectation import Expectation
-from pipeline.speech.failover import SpeechError
-from pipeline.speech.local.processes import ModelProcesses
-from pipeline.speech.models import RECOGNISER_FILES, fetch, fetch_voice
-from pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.failover import SpeechError
+from haanji.pipeline.speech.local.processes import ModelProcesses
+from haanji.pipeline.speech.models import RECOGNISER_FILES, fetch, fetch_voice
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
 
-_RECOGNISER, _VOICE = "pipeline.speech.local.recogniser", "pipeline.speech.local.piper"
+_RECOGNISER, _VOICE = "haanji.pipeline.speech.local.recogniser", "haanji.pipeline.speech.local.piper"
 _CLAUSES_KEPT = 128  # About 5 MB.
 # A clause ends at the first mark after a few words, or else at a space before it gets slow to render.
 _CLAUSE = re.compile(

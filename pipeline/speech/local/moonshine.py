@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from pipeline.speech.local.child import open_model
+from haanji.pipeline.speech.local.child import open_model
 
 Floats = NDArray[np.float32]
 Tokens = tuple[int, ...]

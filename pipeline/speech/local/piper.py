@@ -10,8 +10,8 @@ import numpy as np
 import soxr
 from piper import PiperConfig, PiperVoice, SynthesisConfig
 
-from media.samples import RATE, SAMPLES_PER_MS
-from pipeline.speech.local.child import open_model, serve
+from haanji.media.samples import RATE, SAMPLES_PER_MS
+from haanji.pipeline.speech.local.child import open_model, serve
 
 _PEAK = 20_000
 _SILENT = 0.01  # of the peak

@@ -12,8 +12,8 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from typing import Any
 
-from pipeline.speech.failover import Chores, SpeechError, describe
-from pipeline.speech.local.child import LENGTH, pack
+from haanji.pipeline.speech.failover import BackgroundTasks, SpeechError, describe
+from haanji.pipeline.speech.local.child import LENGTH, pack
 
 logger = logging.getLogger(__name__)
 
@@ -39,14 +39,14 @@ class ModelProcesses:
         self._requests: asyncio.Queue[tuple[bytes, asyncio.Future[Any]]] = asyncio.Queue()
         self._settled = asyncio.Event()
         self._broken: str | None = None
-        self._chores = Chores()
+        self._tasks = BackgroundTasks()
         self._count = count
         self._most = 2 * count if background else count
         self.worked_s = 0.0
         """How long a child has spent on requests, on average."""
         self.pids: set[int] = set()
         for _ in range(count):
-            self._chores.start(self._supervise())
+            self._tasks.start(self._supervise())
 
     async def ready(self) -> None:
         await self._settled.wait()
@@ -60,7 +60,7 @@ class ModelProcesses:
             return await self._ask_once(request)
 
     async def close(self) -> None:
-        await self._chores.cancel()
+        await self._tasks.cancel()
         self._refuse(f"{self._name} is closed")
 
     async def _ask_once(self, request: object) -> Any:
@@ -69,7 +69,7 @@ class ModelProcesses:
         self._requests.put_nowait((pack(request), answer))
         if self._requests.qsize() > self._count and self._count < self._most:
             self._count += 1
-            self._chores.start(self._supervise())
+            self._tasks.start(self._supervise())
         return await answer
 
     def _refuse(self, reason: str) -> None:

@@ -11,12 +11,12 @@ from statistics import fmean
 
 import numpy as np
 
-from media.samples import RATE
-from pipeline.expectation import Expectation
-from pipeline.speech.local.answers import ASSENT, CONSENT_FLOOR, Answer, as_digits, expected_answers
-from pipeline.speech.local.child import serve
-from pipeline.speech.local.clips import for_model, is_noisy, split
-from pipeline.speech.local.moonshine import Floats, Hearing, Moonshine, Tokens, Vocabulary
+from haanji.media.samples import RATE
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.local.answers import ASSENT, CONSENT_FLOOR, Answer, as_digits, expected_answers
+from haanji.pipeline.speech.local.child import serve
+from haanji.pipeline.speech.local.clips import for_model, is_noisy, split
+from haanji.pipeline.speech.local.moonshine import Floats, Hearing, Moonshine, Tokens, Vocabulary
 
 Result = tuple[str, float | None]
 

@@ -9,9 +9,9 @@ from pipecat.services.stt_service import SegmentedSTTService
 from pipecat.services.tts_service import TTSService
 from pipecat.utils.time import time_now_iso8601
 
-from media.samples import RATE
-from pipeline.expectation import Expectation
-from pipeline.speech.local.models import LocalModels
+from haanji.media.samples import RATE
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.local.models import LocalModels
 
 
 class MoonshineService(SegmentedSTTService):

@@ -2,9 +2,9 @@
 
 from pipecat.services.cartesia.tts import CartesiaTTSService
 
-from media.samples import RATE
-from pipeline.speech.providers import Provider
-from pipeline.speech.vendors.hosted import HostedVoice, language
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.vendors.hosted import HostedVoice, language
 
 
 class Voice(HostedVoice, CartesiaTTSService):

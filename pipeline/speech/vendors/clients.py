@@ -6,14 +6,14 @@ from functools import partial
 from importlib import import_module
 from typing import Any
 
-from pipeline.speech.listening import BatchListener, Listener
-from pipeline.speech.phrases import Pieces
-from pipeline.speech.providers import COMPATIBLE, Provider
-from pipeline.speech.vendors import downloads
-from pipeline.speech.vendors.connection import Connection, Host
-from pipeline.speech.vendors.hosted import tls
-from pipeline.speech.vendors.pool import VoicePool
-from pipeline.speech.vendors.streaming import StreamListener
+from haanji.pipeline.speech.listening import BatchListener, Listener
+from haanji.pipeline.speech.phrases import Pieces
+from haanji.pipeline.speech.providers import COMPATIBLE, Provider
+from haanji.pipeline.speech.vendors import downloads
+from haanji.pipeline.speech.vendors.connection import Connection, Host
+from haanji.pipeline.speech.vendors.hosted import tls
+from haanji.pipeline.speech.vendors.pool import VoicePool
+from haanji.pipeline.speech.vendors.streaming import StreamListener
 
 _OVER_HTTP = ("openai", COMPATIBLE)
 
@@ -21,7 +21,7 @@ _OVER_HTTP = ("openai", COMPATIBLE)
 def load(names: Iterable[str]) -> dict[str, Any]:
     """Imports only the SDKs that are needed. Blocks."""
     tls()
-    return {name: import_module(f"pipeline.speech.vendors.{name}") for name in names}
+    return {name: import_module(f"haanji.pipeline.speech.vendors.{name}") for name in names}
 
 
 class VendorClients:

@@ -10,12 +10,12 @@ import openai.resources  # noqa: F401  The SDK would import these on first use, 
 from pipecat.frames.frames import Frame
 from pipecat.services.openai.stt import OpenAISTTService
 
-from media.resample import resample
-from media.samples import RATE
-from pipeline.expectation import Expectation
-from pipeline.speech.providers import Provider
-from pipeline.speech.vendors.downloads import KEEP_ALIVE_S, DownloadedVoice
-from pipeline.speech.vendors.hosted import language, tls
+from haanji.media.resample import resample
+from haanji.media.samples import RATE
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.vendors.downloads import KEEP_ALIVE_S, DownloadedVoice
+from haanji.pipeline.speech.vendors.hosted import language, tls
 
 _WHISPER_RATE = 16000  # Some servers take no other.
 

@@ -9,9 +9,9 @@ from pipecat.clocks.system_clock import SystemClock
 from pipecat.processors.frame_processor import FrameProcessorSetup
 from pipecat.utils.asyncio.task_manager import TaskManager
 
-from media.samples import RATE
-from pipeline.speech.failover import Chores, SpeechError, describe
-from pipeline.speech.vendors.hosted import Hosted
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.failover import BackgroundTasks, SpeechError, describe
+from haanji.pipeline.speech.vendors.hosted import Hosted
 
 S = TypeVar("S", bound=Hosted)
 
@@ -23,7 +23,7 @@ class Host:
 
     def __init__(self) -> None:
         self.setup = FrameProcessorSetup(SystemClock(), TaskManager(), None, RATE, RATE)  # type: ignore[arg-type]
-        self.chores = Chores()
+        self.chores = BackgroundTasks()
         self.connections: set[Connection[Hosted]] = set()
 
     async def close(self) -> None:

@@ -7,10 +7,10 @@ from urllib.parse import urlencode
 from deepgram.listen.v1.socket_client import AsyncV1SocketClient
 from pipecat.services.deepgram import stt
 
-from media.samples import RATE
-from pipeline.speech.listening import Words
-from pipeline.speech.providers import Provider, base_language
-from pipeline.speech.vendors.hosted import HostedRecogniser
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.listening import Words
+from haanji.pipeline.speech.providers import Provider, base_language
+from haanji.pipeline.speech.vendors.hosted import HostedRecogniser
 
 _CODE_SWITCHING = "hi"  # Nova-3's `multi` follows callers between Hindi and English.
 

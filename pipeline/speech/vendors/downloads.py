@@ -8,10 +8,10 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 
-from pipeline.speech.failover import SpeechError
-from pipeline.speech.phrases import Pcm, Pieces
-from pipeline.speech.providers import Provider
-from pipeline.speech.vendors.hosted import Hosted, tls
+from haanji.pipeline.speech.failover import SpeechError
+from haanji.pipeline.speech.phrases import Pcm, Pieces
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.vendors.hosted import Hosted, tls
 
 KEEP_ALIVE_S = 120
 _USUAL_RATE = 24000

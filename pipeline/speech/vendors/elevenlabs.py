@@ -8,10 +8,10 @@ from pipecat.services.elevenlabs.stt import ElevenLabsRealtimeSTTService
 from pipecat.services.elevenlabs.tts import ElevenLabsTTSService
 from websockets.asyncio.client import ClientConnection
 
-from media.samples import RATE
-from pipeline.speech.listening import Words
-from pipeline.speech.providers import Provider
-from pipeline.speech.vendors.hosted import HostedRecogniser, HostedVoice, language
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.listening import Words
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.vendors.hosted import HostedRecogniser, HostedVoice, language
 
 
 class Recogniser(HostedRecogniser, ElevenLabsRealtimeSTTService):

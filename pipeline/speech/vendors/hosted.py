@@ -18,10 +18,10 @@ from pipecat.services.tts_service import TTSService
 from pipecat.transcriptions.language import Language
 from websockets.asyncio.client import ClientConnection, connect
 
-from pipeline.speech.failover import SpeechError, describe
-from pipeline.speech.listening import Words
-from pipeline.speech.phrases import Pcm, Pieces, WordStart
-from pipeline.speech.providers import base_language
+from haanji.pipeline.speech.failover import SpeechError, describe
+from haanji.pipeline.speech.listening import Words
+from haanji.pipeline.speech.phrases import Pcm, Pieces, WordStart
+from haanji.pipeline.speech.providers import base_language
 
 _LARGEST_MESSAGE = 16 * 2**20
 

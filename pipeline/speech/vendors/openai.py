@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from pipecat.services.openai.stt import OpenAIRealtimeSTTService
 
-from media.g711 import PCMU
-from media.samples import RATE
-from pipeline.speech.listening import Words
-from pipeline.speech.providers import Provider
-from pipeline.speech.vendors.downloads import DownloadedVoice
-from pipeline.speech.vendors.hosted import HostedRecogniser, language
+from haanji.media.g711 import PCMU
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.listening import Words
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.vendors.downloads import DownloadedVoice
+from haanji.pipeline.speech.vendors.hosted import HostedRecogniser, language
 
 
 class Recogniser(HostedRecogniser, OpenAIRealtimeSTTService):

@@ -4,10 +4,10 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import aclosing, contextmanager
 
-from pipeline.speech.phrases import Pieces
-from pipeline.speech.vendors.connection import Connection, Host
-from pipeline.speech.vendors.downloads import DownloadedVoice
-from pipeline.speech.vendors.hosted import HostedVoice
+from haanji.pipeline.speech.phrases import Pieces
+from haanji.pipeline.speech.vendors.connection import Connection, Host
+from haanji.pipeline.speech.vendors.downloads import DownloadedVoice
+from haanji.pipeline.speech.vendors.hosted import HostedVoice
 
 Voice = HostedVoice | DownloadedVoice
 

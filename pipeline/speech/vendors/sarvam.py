@@ -5,10 +5,10 @@ from typing import Any
 from pipecat.services.sarvam.stt import SarvamRealtimeSTTService
 from pipecat.services.sarvam.tts import SarvamTTSService
 
-from media.samples import RATE
-from pipeline.speech.listening import Words
-from pipeline.speech.providers import Provider
-from pipeline.speech.vendors.hosted import HostedRecogniser, HostedVoice, language
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.listening import Words
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.vendors.hosted import HostedRecogniser, HostedVoice, language
 
 
 class Recogniser(HostedRecogniser, SarvamRealtimeSTTService):

@@ -5,11 +5,11 @@ import asyncio
 from pipecat.frames.frames import InputAudioRawFrame, VADUserStartedSpeakingFrame, VADUserStoppedSpeakingFrame
 from pipecat.processors.frame_processor import FrameDirection
 
-from media.samples import SAMPLES_PER_MS
-from pipeline.speech.failover import SpeechError, describe
-from pipeline.speech.listening import Utterance, Words
-from pipeline.speech.vendors.connection import Connection
-from pipeline.speech.vendors.hosted import HostedRecogniser
+from haanji.media.samples import SAMPLES_PER_MS
+from haanji.pipeline.speech.failover import SpeechError, describe
+from haanji.pipeline.speech.listening import Utterance, Words
+from haanji.pipeline.speech.vendors.connection import Connection
+from haanji.pipeline.speech.vendors.hosted import HostedRecogniser
 
 _DOWN = FrameDirection.DOWNSTREAM
 _SHORTEST_COMMIT = 2 * 320 * SAMPLES_PER_MS  # bytes. Vendors refuse to commit very little audio.

@@ -7,20 +7,20 @@ from types import SimpleNamespace
 import aiohttp
 import pytest
 
-from control.api.app import create_app
-from control.console.app import Console
-from control.console.settings import ConsoleSettings
-from control.console.trials import Trials
-from control.routing import RoutingTable
-from control.runner import Runner
 from haanji.connections import serving
+from haanji.control.api.app import create_app
+from haanji.control.console.app import Console
+from haanji.control.console.settings import ConsoleSettings
+from haanji.control.console.trials import Trials
+from haanji.control.routing import RoutingTable
+from haanji.control.runner import Runner
+from haanji.media.clock import MediaClock
+from haanji.pipeline.knowledge.library import Library
+from haanji.pipeline.knowledge.settings import KnowledgeSettings
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.settings import SpeechSettings
 from haanji.settings import HttpSettings
 from haanji.web import listen, local_url
-from media.clock import MediaClock
-from pipeline.knowledge.library import Library
-from pipeline.knowledge.settings import KnowledgeSettings
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.settings import SpeechSettings
 from tests.control.rig import TOKEN, Rig
 
 OWNER = {"Authorization": f"Bearer {TOKEN}"}

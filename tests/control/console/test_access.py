@@ -5,9 +5,9 @@ import pytest
 from pydantic import ValidationError
 from starlette.requests import HTTPConnection
 
-from control.console import access
-from control.console.access import SIGN_IN_TRIES, Access, RateLimit, address_of
-from control.console.settings import PublicPage
+from haanji.control.console import access
+from haanji.control.console.access import SIGN_IN_TRIES, Access, RateLimit, address_of
+from haanji.control.console.settings import PublicPage
 from tests.control.console.conftest import read_until
 from tests.control.rig import TOKEN
 

@@ -8,11 +8,11 @@ import pytest_asyncio
 import soundfile
 from playwright.async_api import expect
 
-from control.calls.records import get_call, list_calls
+from haanji.control.calls.records import get_call, list_calls
+from haanji.media.resample import resample
+from haanji.media.samples import RATE
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.rig import loopback
-from media.resample import resample
-from media.samples import RATE
-from pipeline.speech.settings import CUSTOMER_VOICE
 from tests.control.console.browser import signed_in
 from tests.control.console.sample import add_calls
 from tests.control.gateway.support import STEEL, agreed, live, load_sample, requisitions

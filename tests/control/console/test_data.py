@@ -2,10 +2,10 @@ from datetime import datetime
 
 import pytest
 
-from control.calls.attempts import end_attempt, open_call
-from control.calls.outcome import commit_outcome
-from control.console import search
-from control.ids import new_id
+from haanji.control.calls.attempts import end_attempt, open_call
+from haanji.control.calls.outcome import commit_outcome
+from haanji.control.console import search
+from haanji.control.ids import new_id
 from tests.control.console.sample import add_calls
 from tests.postgres import set_clock
 

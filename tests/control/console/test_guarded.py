@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 from fastapi.routing import APIWebSocketRoute
 
-from control.ids import new_id
+from haanji.control.ids import new_id
 from haanji.simulator.rig import loopback
 from tests.doubles import retell, streams, twilio
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from control.calls.records import get_call
+from haanji.control.calls.records import get_call
 from tests.control.console.conftest import read_until, serve_console
 from tests.support import until
 

@@ -1,6 +1,6 @@
 import pytest
 
-from control.gateway.open import trial_toolbox
+from haanji.control.gateway.open import trial_toolbox
 from tests.control.gateway.support import CATALOG, call_info, load_sample
 
 

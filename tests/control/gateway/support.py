@@ -4,13 +4,13 @@ from datetime import UTC, datetime
 from textwrap import dedent
 from zoneinfo import ZoneInfo
 
-from control.calls.attempts import open_call
-from control.gateway.open import live_toolbox
-from control.gateway.tables import create_tables, schema_of
-from control.ids import new_id
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.loader import load_profile
-from pipeline.record import CallInfo
+from haanji.control.calls.attempts import open_call
+from haanji.control.gateway.open import live_toolbox
+from haanji.control.gateway.tables import create_tables, schema_of
+from haanji.control.ids import new_id
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.loader import load_profile
+from haanji.pipeline.record import CallInfo
 
 CATALOG = Catalog()
 ENGINEER, SUPERVISOR, FINANCE, STRANGER = (f"+9198000000{n}" for n in ("01", "02", "04", "99"))

@@ -7,12 +7,12 @@ import json
 import httpx
 import pytest
 
-from control.api.app import create_app
-from control.gateway.api import bland_router, owner_router
-from control.gateway.audit import verify
-from control.gateway.settings import BlandSettings
-from control.plane import ControlPlane
-from control.settings import DialerSettings, RecordingSettings, ResultWebhookSettings
+from haanji.control.api.app import create_app
+from haanji.control.control_plane import ControlPlane
+from haanji.control.gateway.api import bland_router, owner_router
+from haanji.control.gateway.audit import verify
+from haanji.control.gateway.settings import BlandSettings
+from haanji.control.settings import DialerSettings, RecordingSettings, ResultWebhookSettings
 from tests.control.gateway.support import (
     CATALOG,
     CEMENT,

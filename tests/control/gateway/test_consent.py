@@ -4,10 +4,10 @@ import asyncio
 
 import pytest
 
-from control.gateway.consent import answer_to
-from control.gateway.hosted import answer
-from pipeline.record import MemoryLog
-from telephony.events import HostedTranscript, HostedTurn, ToolRequested
+from haanji.control.gateway.consent import answer_to
+from haanji.control.gateway.hosted_tools import answer
+from haanji.pipeline.record import MemoryLog
+from haanji.telephony.events import HostedTranscript, HostedTurn, ToolRequested
 
 REASON = {"reason": "too expensive"}
 WHY = ["Shall I confirm this order?", "No", "May I ask why?", "It costs too much"]

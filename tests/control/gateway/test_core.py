@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from control.gateway.entry import ENTRY
-from control.gateway.open import live_toolbox, trial_toolbox
-from control.gateway.trace import faults
-from pipeline.llm.chat import open_model
+from haanji.control.gateway.entry import ENTRY
+from haanji.control.gateway.open import live_toolbox, trial_toolbox
+from haanji.control.gateway.trace import faults
+from haanji.pipeline.llm.chat import open_model
 from tests.control.gateway.support import CATALOG, agreed, call_info, make_profile
 from tests.doubles.chat import ChatDouble, Reply
 

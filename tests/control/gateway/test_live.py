@@ -7,10 +7,10 @@ from dataclasses import replace
 import asyncpg
 import pytest
 
-from control.calls.attempts import append, end_attempt
-from control.gateway.audit import audit_of, verify
-from control.gateway.open import live_toolbox
-from control.ids import new_id
+from haanji.control.calls.attempts import append, end_attempt
+from haanji.control.gateway.audit import audit_of, verify
+from haanji.control.gateway.open import live_toolbox
+from haanji.control.ids import new_id
 from tests.control.gateway.support import (
     CEMENT,
     FINANCE,

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from control.db.account import binaries
+from haanji.control.db.account import binaries
 
 FOLDER = Path(__file__).parent
 

@@ -5,8 +5,8 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from control.db.account import binaries
-from control.store import open_store
+from haanji.control.db.account import binaries
+from haanji.control.store import open_store
 from tests.control.schemas import FOLDER
 from tests.control.schemas.sample import fill
 

@@ -2,8 +2,8 @@
 
 from datetime import timedelta
 
-from control.calls.outcome import block_number
-from pipeline.record import Turn
+from haanji.control.calls.outcome import block_number
+from haanji.pipeline.record import Turn
 from tests.control.rig import NOON, decides, ends, rigs
 
 CONFIRMED, CALLED_BACK, BUSY, BLOCKED = (f"+91980000000{number}" for number in range(1, 5))

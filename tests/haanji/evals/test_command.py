@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 
-from control.calls.attempts import append
+from haanji.control.calls.attempts import append
 from haanji.evals.scenario import load_scenarios
 from haanji.evals.stored import scenario_of
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 from tests.control.gateway.support import STEEL, agreed, live, load_sample, requisitions
 from tests.support import ROOT, public_data
 

@@ -9,9 +9,9 @@ from haanji.evals.judge import readiness
 from haanji.evals.run import Runner
 from haanji.evals.scenario import Scenario
 from haanji.evals.select import select
+from haanji.pipeline.actions.policy import Policy, Rule
+from haanji.pipeline.llm.chat import open_model
 from haanji.settings import make_settings
-from pipeline.actions.policy import Policy, Rule
-from pipeline.llm.chat import open_model
 from tests.control.gateway.support import CATALOG, make_profile
 from tests.doubles.chat import ChatDouble, Reply
 
@@ -96,7 +96,7 @@ async def test_a_misspelt_tool_cannot_pass_unnoticed(runner, expect):
 
 
 async def test_an_action_missing_from_the_audit_is_not_ready(runner, monkeypatch):
-    monkeypatch.setattr("control.gateway.entry.Entry.step", lambda *args, **detail: None)
+    monkeypatch.setattr("haanji.control.gateway.entry.Entry.step", lambda *args, **detail: None)
     assert readiness(await outcome_of(runner)) == "not_ready"
 
 

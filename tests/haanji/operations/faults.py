@@ -9,8 +9,8 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import asyncpg
 from aiohttp import web
 
-from control.db.embedded import EmbeddedServer
-from control.store import background
+from haanji.control.db.embedded import EmbeddedServer
+from haanji.control.store import background
 from tests.doubles.speech import SpeechDouble
 from tests.haanji.operations.servers import START_S, Server, kamailio, tables
 from tests.haanji.operations.town import Town, new_number

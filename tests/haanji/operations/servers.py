@@ -13,7 +13,7 @@ import aiohttp
 import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
-from pipeline.speech.settings import KEY_NAMES
+from haanji.pipeline.speech.settings import KEY_NAMES
 from tests.doubles.speech_wire import KEY
 from tests.haanji.test_cli import ENVIRONMENT, HAANJI
 from tests.support import ROOT, free_port, program, until

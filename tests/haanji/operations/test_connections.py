@@ -13,15 +13,15 @@ from starlette.responses import PlainTextResponse
 from haanji import connections
 from haanji.connections import MAX_HEAD_BYTES, serving
 from haanji.process import Shutdown
+from haanji.telephony.events import Digit
+from haanji.telephony.line import MAX_EVENTS
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.settings import SipSettings
+from haanji.telephony.webrtc.lines import TypedLine
 from haanji.workers.front import Front, Seat
 from haanji.workers.link import MOST_WAITING, Link, link_pair
 from haanji.workers.member import BEAT_S, Member, Orders
 from haanji.workers.supervisor import HUNG_S, Supervisor, installed_python
-from telephony.events import Digit
-from telephony.line import MAX_EVENTS
-from telephony.sip.address import Peer
-from telephony.sip.settings import SipSettings
-from telephony.webrtc.lines import TypedLine
 from tests.support import until
 
 

@@ -11,10 +11,10 @@ import pytest
 import soundfile
 import time_machine
 
-from control.calls.records import get_call
+from haanji.control.calls.records import get_call
 from haanji.engine import Engine
+from haanji.pipeline.hooks import CallRequest
 from haanji.settings import make_settings
-from pipeline.hooks import CallRequest
 from tests.control.test_outage import Cable
 from tests.haanji.operations.servers import KEYS, Server, tables
 from tests.haanji.operations.town import new_number

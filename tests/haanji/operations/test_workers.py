@@ -12,7 +12,7 @@ import aiohttp
 import asyncpg
 import pytest
 
-from control.db.embedded import EmbeddedServer
+from haanji.control.db.embedded import EmbeddedServer
 from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.twilio import TwilioDouble
 from tests.haanji.operations.servers import START_S, TOKEN, Server, nginx, tables

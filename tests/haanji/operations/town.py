@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import count
 
+from haanji.media.clock import MediaClock
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import CALLER_ID
-from media.clock import MediaClock
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
-from telephony.events import Answered, EndReason
-from telephony.route import Dial
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.events import Answered, EndReason
+from haanji.telephony.route import Dial
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.doubles.speech import KEYS
 from tests.support import until
 

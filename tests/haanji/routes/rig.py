@@ -4,12 +4,12 @@ import shutil
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 
-from control.calls.records import get_call
+from haanji.control.calls.records import get_call
 from haanji.engine import Engine
+from haanji.pipeline.hooks import CallRequest
 from haanji.retell import agents
 from haanji.settings import make_settings
 from haanji.simulator.phone import Phone
-from pipeline.hooks import CallRequest
 from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.retell import RetellDouble
 from tests.doubles.speech import SpeechDouble

@@ -10,9 +10,9 @@ import asyncio
 import numpy as np
 import pytest
 
-from control.gateway.audit import audit_of
+from haanji.control.gateway.audit import audit_of
+from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.customer import AUDIBLE, Customer
-from pipeline.speech.settings import CUSTOMER_VOICE
 from tests.doubles.chat import ChatDouble, Reply
 from tests.haanji.routes.rig import carrier_of, world
 from tests.support import until

@@ -7,12 +7,12 @@ import pytest
 import soundfile
 from aiohttp import web
 
-from control.calls.records import get_call
+from haanji.control.calls.records import get_call
 from haanji.doctor import examine
 from haanji.engine import Engine
+from haanji.pipeline.errors import HaanjiError
 from haanji.settings import make_settings
 from haanji.simulator.customer import Customer
-from pipeline.errors import HaanjiError
 from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.chat import ChatDouble, Reply
 from tests.doubles.retell import sign
@@ -193,4 +193,4 @@ async def test_an_account_with_no_caller_id_takes_calls_and_passes_doctor(tmp_pa
             await until(lambda: customer.greeting_ms)
             await call.hangup()
             await talking
-            assert not engine.routes.table.ways
+            assert not engine.routes.table.entries

@@ -10,11 +10,11 @@ import pytest
 from typer.testing import CliRunner
 
 from haanji.cli.retell import app
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.hosted_texts import hosted_texts
+from haanji.pipeline.record import CallInfo
 from haanji.retell.flow import generate_flow
-from pipeline.errors import HaanjiError
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.hosted import hosted_texts
-from pipeline.record import CallInfo
 from tests.doubles.carrier import CALLER_ID, PUBLIC_URL
 from tests.doubles.retell import KEY, RetellDouble
 

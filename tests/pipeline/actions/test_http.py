@@ -2,8 +2,8 @@ import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
-from control.gateway.open import trial_toolbox
-from pipeline.errors import HaanjiError
+from haanji.control.gateway.open import trial_toolbox
+from haanji.pipeline.errors import HaanjiError
 from tests.control.gateway.support import call_info, live, make_profile
 
 SPEC = """

@@ -6,12 +6,12 @@ from datetime import datetime
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from control.gateway.open import trial_toolbox
-from pipeline.dialogue.contract import Hangup, Heard, Say
-from pipeline.dialogue.core import FlowDialogue
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.loader import load_profile
-from pipeline.record import CallInfo, MemoryLog
+from haanji.control.gateway.open import trial_toolbox
+from haanji.pipeline.dialogue.contract import Hangup, Heard, Say
+from haanji.pipeline.dialogue.core import FlowDialogue
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.loader import load_profile
+from haanji.pipeline.record import CallInfo, MemoryLog
 
 INDIA = ZoneInfo("Asia/Kolkata")
 MONDAY_NOON = datetime(2027, 3, 1, 12, tzinfo=INDIA)

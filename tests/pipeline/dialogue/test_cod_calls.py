@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.dialogue.contract import Hangup, Heard, StopRecording
-from telephony.events import EndReason
+from haanji.pipeline.dialogue.contract import Hangup, Heard, StopRecording
+from haanji.telephony.events import EndReason
 from tests.pipeline.dialogue.talk import talking
 
 TO_THE_LAST_QUESTION = ("Yes", "Cancel it", "It costs too much")

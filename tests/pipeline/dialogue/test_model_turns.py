@@ -3,9 +3,9 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from pipeline.dialogue.contract import Hangup, Heard
-from pipeline.llm.chat import open_model
-from telephony.events import EndReason
+from haanji.pipeline.dialogue.contract import Hangup, Heard
+from haanji.pipeline.llm.chat import open_model
+from haanji.telephony.events import EndReason
 from tests.doubles.chat import ChatDouble, Reply
 from tests.pipeline.dialogue.talk import make_profile, talking
 from tests.pipeline.dialogue.test_steps import Faq

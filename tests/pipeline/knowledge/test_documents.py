@@ -7,7 +7,7 @@ import pypdfium2
 import pytest
 from PIL import Image
 
-from pipeline.knowledge.documents import read_folder
+from haanji.pipeline.knowledge.documents import read_folder
 from tests.pipeline.knowledge.pdfs import Book, typeset
 from tests.support import ROOT
 

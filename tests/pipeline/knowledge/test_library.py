@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from haanji.cli import profile as profile_command
 from haanji.doctor import examine
+from haanji.pipeline.llm.chat import open_model
 from haanji.settings import load_knowledge, make_settings
-from pipeline.llm.chat import open_model
 from tests.doubles.chat import ChatDouble
 from tests.doubles.embeddings import KEY, embeddings_double
 from tests.pipeline.dialogue.talk import bundled, make_profile, talking

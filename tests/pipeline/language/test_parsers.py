@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.language.choices import parse_choice
-from pipeline.language.numbers import parse_digits, parse_number
-from pipeline.language.speakable import say_digits, say_when, speakable
-from pipeline.language.when import parse_callback, parse_date, parse_time
+from haanji.pipeline.language.choices import parse_choice
+from haanji.pipeline.language.numbers import parse_digits, parse_number
+from haanji.pipeline.language.speakable import say_digits, say_when, speakable
+from haanji.pipeline.language.when import parse_callback, parse_date, parse_time
 
 ZONE = ZoneInfo("Asia/Kolkata")
 NOW = datetime(2027, 1, 5, 15, 10, tzinfo=ZONE)  # A Tuesday.

@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.language.pins import without_pin
+from haanji.pipeline.language.pins import without_pin
 
 
 @pytest.mark.parametrize(

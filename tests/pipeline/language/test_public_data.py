@@ -3,8 +3,8 @@
 import csv
 import unicodedata
 
-from pipeline.language.speakable import speakable
-from pipeline.language.understand import understand
+from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.language.understand import understand
 from tests.support import public_data
 
 

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import HaanjiError
-from pipeline.language.preload import preload
-from pipeline.language.products import Products
-from pipeline.language.speakable import speakable
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.preload import preload
+from haanji.pipeline.language.products import Products
+from haanji.pipeline.language.speakable import speakable
 from tests.support import ROOT
 
 HINDI = {

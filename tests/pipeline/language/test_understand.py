@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.errors import HaanjiError
-from pipeline.language.cues import holds_turn, listener_kind, machine_kind, may_end
-from pipeline.language.understand import Understander, understand
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.cues import holds_turn, listener_kind, machine_kind, may_end
+from haanji.pipeline.language.understand import Understander, understand
 
 
 def cases(table):

@@ -3,12 +3,12 @@ from contextlib import AsyncExitStack, aclosing
 import pytest
 from pydantic import SecretStr, ValidationError
 
-from pipeline.errors import HaanjiError
-from pipeline.llm.chat import check_keys, open_model
-from pipeline.llm.contract import ModelError, ToolCall
-from pipeline.llm.endpoint import Endpoint
-from pipeline.llm.settings import ModelSettings
-from pipeline.toolbox import ToolSpec
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.llm.chat import check_keys, open_model
+from haanji.pipeline.llm.contract import ModelError, ToolCall
+from haanji.pipeline.llm.endpoint import Endpoint
+from haanji.pipeline.llm.settings import ModelSettings
+from haanji.pipeline.toolbox import ToolSpec
 from tests.doubles.chat import ChatDouble, Reply
 from tests.support import free_port, until
 

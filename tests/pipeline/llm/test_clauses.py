@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.llm.clauses import ClauseSplitter
+from haanji.pipeline.llm.clauses import ClauseSplitter
 
 
 def split(text, size):

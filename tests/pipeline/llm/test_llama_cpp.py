@@ -6,9 +6,9 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from pipeline.llm.chat import check_keys, open_model
-from pipeline.llm.clauses import ClauseSplitter
-from pipeline.llm.settings import ModelSettings
+from haanji.pipeline.llm.chat import check_keys, open_model
+from haanji.pipeline.llm.clauses import ClauseSplitter
+from haanji.pipeline.llm.settings import ModelSettings
 from tests.pipeline.llm import smollm
 from tests.support import free_port, program, until
 

@@ -5,12 +5,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from pipeline.actions.tool import Tool
-from pipeline.errors import HaanjiError
-from pipeline.profile.catalog import Catalog
-from pipeline.profile.loader import load_profile
-from pipeline.profile.source import ProfileError
-from pipeline.profile.spec import ProfileSpec
+from haanji.pipeline.actions.tool import Tool
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.loader import load_profile
+from haanji.pipeline.profile.source import ProfileError
+from haanji.pipeline.profile.spec import ProfileSpec
 from tests.pipeline.dialogue.talk import make_profile, write_profile
 
 GOOD = """\

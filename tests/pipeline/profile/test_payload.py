@@ -1,6 +1,6 @@
 import pytest
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 from tests.pipeline.dialogue.talk import bundled, make_profile
 
 

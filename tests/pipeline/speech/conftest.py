@@ -2,7 +2,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.engine import SpeechEngine
 from tests.doubles.speech import SpeechDouble
 
 

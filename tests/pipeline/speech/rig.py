@@ -12,11 +12,11 @@ from pipecat.pipeline.pipeline import Pipeline
 from pipecat.processors.frame_processor import FrameProcessor, FrameProcessorSetup
 from pipecat.utils.asyncio.task_manager import TaskManager
 
-from media.samples import RATE
-from pipeline.dialogue.contract import Say
-from pipeline.expectation import Expectation
-from pipeline.record import MemoryLog
-from pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
+from haanji.media.samples import RATE
+from haanji.pipeline.dialogue.contract import Say
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
 
 _CHUNK = 480
 

@@ -1,11 +1,11 @@
 import pytest
 from pydantic import SecretStr, ValidationError
 
-from pipeline.errors import HaanjiError
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.models import fetch, piper_files
-from pipeline.speech.providers import Providers
-from pipeline.speech.settings import KEY_NAMES, SpeechChoice, SpeechSettings
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.models import fetch, piper_files
+from haanji.pipeline.speech.providers import Providers
+from haanji.pipeline.speech.settings import KEY_NAMES, SpeechChoice, SpeechSettings
 
 KEYS = {name: SecretStr("top-secret") for name in KEY_NAMES.values()}
 

@@ -10,15 +10,15 @@ import pytest
 import pytest_asyncio
 import soundfile
 
-from media.g711 import PCMU
-from pipeline.errors import HaanjiError
-from pipeline.expectation import Expectation
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.failover import PATIENCE_S
-from pipeline.speech.local.processes import ModelProcesses
-from pipeline.speech.models import fetch_voice
-from pipeline.speech.settings import AGENT_VOICE, CUSTOMER_VOICE, SpeechSettings
-from pipeline.turns.hearing import WORDS_TIMEOUT_MS
+from haanji.media.g711 import PCMU
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.failover import PATIENCE_S
+from haanji.pipeline.speech.local.processes import ModelProcesses
+from haanji.pipeline.speech.models import fetch_voice
+from haanji.pipeline.speech.settings import AGENT_VOICE, CUSTOMER_VOICE, SpeechSettings
+from haanji.pipeline.turns.hearing import WORDS_TIMEOUT_MS
 from tests.doubles.speech import SpeechDouble
 from tests.pipeline.speech.rig import calling, say
 from tests.support import public_data, until
@@ -137,7 +137,7 @@ async def test_a_stalled_model_fails_the_call_instead_of_leaving_dead_air(engine
 
 async def test_a_backlog_of_lines_gets_a_second_background_process():
     files = [str(path) for path in fetch_voice(AGENT_VOICE, None)]
-    background = ModelProcesses("pipeline.speech.local.piper", files, 1, background=True)
+    background = ModelProcesses("haanji.pipeline.speech.local.piper", files, 1, background=True)
     try:
         assert await background.ask(*files, "Hello.") and len(background.pids) == 1
         assert all(await asyncio.gather(*(background.ask(*files, word) for word in ("One.", "Two.", "Six."))))
@@ -180,8 +180,8 @@ async def test_a_damaged_voice_file_is_named(tmp_path):
 
 PARENT = """
 import asyncio, sys
-from pipeline.speech.engine import SpeechEngine
-from pipeline.speech.settings import SpeechSettings
+from haanji.pipeline.speech.engine import SpeechEngine
+from haanji.pipeline.speech.settings import SpeechSettings
 
 async def main():
     async with SpeechEngine(SpeechSettings(models_dir=sys.argv[1])) as engine:
@@ -207,7 +207,7 @@ async def test_a_downloaded_folder_works_offline_and_children_die_with_the_paren
 
 
 async def test_the_children_do_not_import_pipecat():
-    modules = "pipeline.speech.local.recogniser, pipeline.speech.local.piper"
+    modules = "haanji.pipeline.speech.local.recogniser, haanji.pipeline.speech.local.piper"
     subprocess.run(
         [sys.executable, "-c", f"import sys, {modules}; assert 'pipecat' not in sys.modules"], check=True
     )

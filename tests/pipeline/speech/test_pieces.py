@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pipeline.speech.failover import SpeechError, first_answer
-from pipeline.speech.local.answers import as_digits
-from pipeline.speech.local.models import clauses
-from pipeline.speech.providers import Provider
-from pipeline.speech.silence import SilenceTrimmer
+from haanji.pipeline.speech.failover import SpeechError, first_answer
+from haanji.pipeline.speech.local.answers import as_digits
+from haanji.pipeline.speech.local.models import clauses
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.silence import SilenceTrimmer
 
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 

@@ -3,8 +3,8 @@ import asyncio
 import numpy as np
 import pytest
 
-from pipeline.speech.contract import EarsFailedFrame
-from pipeline.speech.settings import SpeechChoice
+from haanji.pipeline.speech.contract import EarsFailedFrame
+from haanji.pipeline.speech.settings import SpeechChoice
 from tests.pipeline.speech.rig import calling, sound, waited
 from tests.support import until
 

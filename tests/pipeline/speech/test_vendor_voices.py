@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from pydantic import SecretStr
 
-from media.g711 import PCMA, PCMU
-from pipeline.speech.doctor import check_keys
-from pipeline.speech.settings import SpeechChoice
+from haanji.media.g711 import PCMA, PCMU
+from haanji.pipeline.speech.doctor import check_keys
+from haanji.pipeline.speech.settings import SpeechChoice
 from tests.doubles.speech_voices import PITCH_HZ
 from tests.pipeline.speech.rig import calling, pitch_hz, say, waited
 from tests.support import until

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from media.vad import VoiceBank
-from pipeline.voice import session
+from haanji.media.vad import VoiceBank
+from haanji.pipeline.voice import session
 
 
 @pytest.fixture(autouse=True)

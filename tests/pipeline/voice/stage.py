@@ -13,18 +13,18 @@ import numpy as np
 from pipecat.frames.frames import InputAudioRawFrame
 from pipecat.processors.frame_processor import FrameProcessor
 
-from media.g711 import PCMU
-from media.memory import MemoryWire
-from media.samples import FRAME_MS, FRAME_SAMPLES, SAMPLES_PER_MS
-from pipeline.dialogue.contract import Hangup, Say
-from pipeline.expectation import Expectation
-from pipeline.language.understand import understand
-from pipeline.record import MemoryLog
-from pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
-from pipeline.turns.settings import TurnSettings
-from pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
-from telephony.events import Answered, EndReason
-from telephony.line import LineInfo
+from haanji.media.g711 import PCMU
+from haanji.media.memory import MemoryWire
+from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, SAMPLES_PER_MS
+from haanji.pipeline.dialogue.contract import Hangup, Say
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.understand import understand
+from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
+from haanji.telephony.events import Answered, EndReason
+from haanji.telephony.line import LineInfo
 
 LEVELS = np.unique(PCMU.decode(PCMU.encode(np.arange(1500, 20000, dtype=np.int16))))
 GREETING = "Hello, this is an automated call. Do you have a minute?"

@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from pipeline.dialogue.contract import Heard
-from pipeline.expectation import Expectation
-from pipeline.voice import session
+from haanji.pipeline.dialogue.contract import Heard
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.voice import session
 from tests.pipeline.voice.stage import GREETING, READ_BACK, WHOLE_READ_BACK, greeted
 
 PIN = ["What is your PIN code?", Expectation("digits", 6)]

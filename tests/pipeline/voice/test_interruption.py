@@ -2,11 +2,11 @@ import asyncio
 
 import pytest
 
-from media.channel import Channel
-from media.memory import MemoryWire
-from media.tones import key_tone
-from pipeline.dialogue.contract import Hangup, Heard
-from telephony.events import Digit, EndReason
+from haanji.media.channel import Channel
+from haanji.media.memory import MemoryWire
+from haanji.media.tones import key_tone
+from haanji.pipeline.dialogue.contract import Hangup, Heard
+from haanji.telephony.events import Digit, EndReason
 from tests.pipeline.voice.stage import READ_BACK, WHOLE_READ_BACK, greeted, reading_back
 
 FAREWELL = ["Your order is confirmed and will reach you this week. Goodbye.", Hangup()]

@@ -5,11 +5,11 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from pipeline.expectation import Expectation
-from pipeline.record import MemoryLog
-from pipeline.turns.settings import TurnSettings
-from pipeline.voice.rehearsal import rehearse
-from telephony.events import Digit, EndReason, Words
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.pipeline.voice.rehearsal import rehearse
+from haanji.telephony.events import Digit, EndReason, Words
 from tests.pipeline.dialogue.talk import talking
 from tests.pipeline.voice.stage import Script, Speech, greeted
 

@@ -3,7 +3,7 @@ from contextlib import asynccontextmanager
 import numpy as np
 import pytest
 
-from telephony.events import Answered, Digit, Ended, EndReason, MachineDetected, Ringing
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, MachineDetected, Ringing
 from tests.pipeline.voice.stage import GREETING, Call, Script
 
 BEEP = (8000 * np.sin(2 * np.pi * 1000 * np.arange(3200) / 8000)).astype(np.int16)

@@ -4,11 +4,11 @@ import random
 
 import pytest
 
-from media.memory import MemoryWire
-from media.tones import key_tone
-from pipeline.dialogue.contract import Hangup, Transfer
-from pipeline.expectation import Expectation
-from telephony.events import Answered, Digit, EndReason, Hold, Words
+from haanji.media.memory import MemoryWire
+from haanji.media.tones import key_tone
+from haanji.pipeline.dialogue.contract import Hangup, Transfer
+from haanji.pipeline.expectation import Expectation
+from haanji.telephony.events import Answered, Digit, EndReason, Hold, Words
 from tests.pipeline.voice.stage import READ_BACK, Call, Script
 
 SAYINGS = ["yes", "no", "_", "haan haan", "but", "five six", "hello", "my cousin", "please hold"]

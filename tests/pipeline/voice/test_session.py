@@ -7,17 +7,17 @@ import soundfile
 from pipecat.frames.frames import UserStartedSpeakingFrame, UserStoppedSpeakingFrame
 from pipecat.processors.frame_processor import FrameProcessor
 
-from media import cycles
-from media.memory import MemoryWire
-from media.recorder import Recorder
-from media.samples import SAMPLES_PER_MS
-from media.tones import key_tone
-from pipeline.dialogue.contract import Hangup, Heard, StopRecording, Transfer
-from pipeline.expectation import Expectation
-from pipeline.record import MemoryLog
-from pipeline.turns.decisions import Take
-from pipeline.voice.transcript import Transcript
-from telephony.events import Answered, Digit, EndReason, Hold, Words
+from haanji.media import cycles
+from haanji.media.memory import MemoryWire
+from haanji.media.recorder import Recorder
+from haanji.media.samples import SAMPLES_PER_MS
+from haanji.media.tones import key_tone
+from haanji.pipeline.dialogue.contract import Hangup, Heard, StopRecording, Transfer
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.turns.decisions import Take
+from haanji.pipeline.voice.transcript import Transcript
+from haanji.telephony.events import Answered, Digit, EndReason, Hold, Words
 from tests.pipeline.voice.stage import (
     GREETING,
     READ_BACK,
@@ -127,7 +127,7 @@ async def test_audio_that_arrives_after_an_interruption_never_plays():
 @pytest.mark.parametrize("how", ["caller", "operator", "cancel"])
 @pytest.mark.parametrize("state", ["starting", "ringing", "speaking", "writing", "voice stuck", "ears stuck"])
 async def test_a_call_ended_in_any_state_leaves_nothing_behind(how, state, monkeypatch):
-    monkeypatch.setattr("pipeline.voice.session.LAST_WORDS_TIMEOUT_S", 0.01)
+    monkeypatch.setattr("haanji.pipeline.voice.session.LAST_WORDS_TIMEOUT_S", 0.01)
     call = Call(Script([[asyncio.Event()] if state == "writing" else ["Goodbye then.", Hangup()]]))
     running = asyncio.create_task(call.session.run())
     call._running, call.waits_for_work = running, False

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from media.samples import RATE
-from pipeline.voice import turn_model
+from haanji.media.samples import RATE
+from haanji.pipeline.voice import turn_model
 
 
 def sweep(seconds):

@@ -7,14 +7,14 @@ from fastapi import FastAPI
 
 from haanji.connections import serving
 from haanji.settings import HttpSettings
+from haanji.telephony.carrier import settings
+from haanji.telephony.carrier.account import Site
+from haanji.telephony.events import Answered
+from haanji.telephony.route import Dial
+from haanji.telephony.streams.exotel import ExotelAccount
+from haanji.telephony.streams.plivo import PlivoAccount, VobizAccount
+from haanji.telephony.twilio.account import TwilioAccount
 from haanji.web import listen
-from telephony.carrier import settings
-from telephony.carrier.account import Site
-from telephony.events import Answered
-from telephony.route import Dial
-from telephony.streams.exotel import ExotelAccount
-from telephony.streams.plivo import PlivoAccount, VobizAccount
-from telephony.twilio.account import TwilioAccount
 from tests.doubles.carrier import CALLER, PUBLIC_URL
 from tests.doubles.streams import ExotelDouble, PlivoDouble, VobizDouble
 from tests.doubles.twilio import TwilioDouble

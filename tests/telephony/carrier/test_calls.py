@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from aiohttp import web
 
-from media.g711 import PCMU
-from telephony.carrier import line as carrier_line
-from telephony.events import Answered, Digit, Ended, EndReason
-from telephony.line import LineInfo
-from telephony.replies import ReplyTooLarge
-from telephony.route import Dial
+from haanji.media.g711 import PCMU
+from haanji.telephony.carrier import line as carrier_line
+from haanji.telephony.events import Answered, Digit, Ended, EndReason
+from haanji.telephony.line import LineInfo
+from haanji.telephony.replies import ReplyTooLarge
+from haanji.telephony.route import Dial
 from tests.doubles.carrier import CALLER, PUBLIC_URL, oversized
 from tests.support import free_port, until
 from tests.telephony.carrier.rig import KINDS, carrier

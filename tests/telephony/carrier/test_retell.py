@@ -4,10 +4,10 @@ import pytest
 from aiohttp import web
 from pydantic import SecretStr
 
-from telephony.carrier.account import Site
-from telephony.carrier.settings import RetellSettings
-from telephony.retell.account import RetellAccount
-from telephony.route import RouteError
+from haanji.telephony.carrier.account import Site
+from haanji.telephony.carrier.settings import RetellSettings
+from haanji.telephony.retell.account import RetellAccount
+from haanji.telephony.route import RouteError
 from tests.doubles.carrier import CALLER, CALLER_ID, PUBLIC_URL, oversized
 from tests.doubles.retell import KEY, RetellDouble
 

@@ -10,7 +10,7 @@ from websockets.client import ClientProtocol
 from websockets.frames import Opcode
 from websockets.uri import parse_uri
 
-from telephony.streams.socket import DirectProtocol
+from haanji.telephony.streams.socket import DirectProtocol
 from tests.support import until
 
 SIZES = (0, 1, 125, 126, 127, 400, 65_535, 65_536, 70_000)

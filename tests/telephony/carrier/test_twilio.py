@@ -6,10 +6,10 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from telephony.carrier import line as carrier_line
-from telephony.events import Digit, EndReason, Interrupted, MachineDetected, Words
-from telephony.streams import line as stream_line
-from telephony.twilio import gather
+from haanji.telephony.carrier import line as carrier_line
+from haanji.telephony.events import Digit, EndReason, Interrupted, MachineDetected, Words
+from haanji.telephony.streams import line as stream_line
+from haanji.telephony.twilio import gather
 from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.twilio import error
 from tests.support import until

@@ -6,9 +6,9 @@ from base64 import b64decode
 import numpy as np
 import pytest
 
-from media.playout import Playout, Utterance
-from telephony.streams.dialects import EXOTEL, TWILIO
-from telephony.streams.wire import StreamWire
+from haanji.media.playout import Playout, Utterance
+from haanji.telephony.streams.dialects import EXOTEL, TWILIO
+from haanji.telephony.streams.wire import StreamWire
 from tests.doubles.carrier import CallerWire
 
 

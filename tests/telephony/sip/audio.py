@@ -6,7 +6,7 @@ import io
 import numpy as np
 import soundfile
 
-from media.samples import FRAME_SAMPLES, RATE
+from haanji.media.samples import FRAME_SAMPLES, RATE
 
 SUBTYPES = {0: "ULAW", 8: "ALAW"}
 

@@ -6,13 +6,13 @@ import socket
 import struct
 from contextlib import asynccontextmanager, suppress
 
-from telephony.events import Answered
-from telephony.route import Dial
-from telephony.sip import sdp
-from telephony.sip.address import Peer
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.message import Request, parse
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.events import Answered
+from haanji.telephony.route import Dial
+from haanji.telephony.sip import sdp
+from haanji.telephony.sip.address import Peer
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.message import Request, parse
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.telephony.sip.audio import Pump, decode, encode, frames_of, tone
 from tests.telephony.sip.network import HOST, network
 

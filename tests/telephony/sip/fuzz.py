@@ -24,10 +24,10 @@ class Reraise(logging.Handler):
 
 def start_call():
     """A user agent whose INVITE is out. Its identifiers are the same each time, so input can match them."""
-    from telephony.sip.address import Peer
-    from telephony.sip.agent import UserAgent
-    from telephony.sip.dialing import Dialing
-    from telephony.sip.settings import SipSettings, TrunkSettings
+    from haanji.telephony.sip.address import Peer
+    from haanji.telephony.sip.agent import UserAgent
+    from haanji.telephony.sip.dialing import Dialing
+    from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 
     settings = TrunkSettings(
         uri="127.0.0.1:5070", inbound_profile="p", username="u", password="p", options_interval_s=0
@@ -40,7 +40,7 @@ def start_call():
 
 
 def seeds():
-    from telephony.sip.message import Request, parse
+    from haanji.telephony.sip.message import Request, parse
     from tests.telephony.sip.test_parsers import INVITE, SDP
 
     invite = parse(start_call()[0].layer.outbox[0][0])
@@ -72,11 +72,11 @@ def seeds():
 
 def one_input(data):
     """Whatever arrives, nothing raises, we send only what we can read, and every call can be ended."""
-    from media.rtp.session import RtpConfig, RtpSession
-    from telephony.sip.address import ParseError
-    from telephony.sip.call import Offered
-    from telephony.sip.message import Framer, parse
-    from telephony.sip.trace import redact
+    from haanji.media.rtp.session import RtpConfig, RtpSession
+    from haanji.telephony.sip.address import ParseError
+    from haanji.telephony.sip.call import Offered
+    from haanji.telephony.sip.message import Framer, parse
+    from haanji.telephony.sip.trace import redact
 
     (agent, peer), session = start_call(), RtpSession()
     session.configure(RtpConfig(("127.0.0.1", 4000)))

@@ -13,9 +13,9 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from telephony.events import Answered, Digit
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.events import Answered, Digit
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.support import free_port, until
 from tests.telephony.sip.audio import Pump, frames_of
 from tests.telephony.sip.carrier import DIAL

@@ -7,7 +7,7 @@ import selectors
 import socket
 from unittest import mock
 
-from telephony.sip.address import Peer
+from haanji.telephony.sip.address import Peer
 
 HOST = "127.0.0.1"
 
@@ -97,8 +97,8 @@ def virtual(test):
     def run(*args, **kwargs):
         errors, seeds = [], iter(range(1000))
         with (
-            mock.patch("telephony.sip.driver.Sockets", MemorySockets),
-            mock.patch("telephony.sip.driver.SystemRandom", lambda: random.Random(next(seeds))),
+            mock.patch("haanji.telephony.sip.driver.Sockets", MemorySockets),
+            mock.patch("haanji.telephony.sip.driver.SystemRandom", lambda: random.Random(next(seeds))),
             asyncio.Runner(loop_factory=VirtualLoop) as runner,
         ):
             runner.get_loop().set_exception_handler(lambda loop, context: errors.append(context))

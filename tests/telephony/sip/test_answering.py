@@ -2,9 +2,9 @@ import asyncio
 
 import pytest
 
-from telephony.events import Answered, EndReason
-from telephony.sip import admission, agent, digest, sdp
-from telephony.sip.message import Request
+from haanji.telephony.events import Answered, EndReason
+from haanji.telephony.sip import admission, agent, digest, sdp
+from haanji.telephony.sip.message import Request
 from tests.telephony.sip.carrier import PHONE, US, Carrier, rig
 from tests.telephony.sip.network import network, virtual
 

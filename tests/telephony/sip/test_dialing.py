@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from telephony.events import Answered, EndReason, Ringing
-from telephony.sip.address import Peer, parameters
+from haanji.telephony.events import Answered, EndReason, Ringing
+from haanji.telephony.sip.address import Peer, parameters
 from tests.telephony.sip.carrier import DIAL, PHONE, Carrier, rig
 from tests.telephony.sip.network import HOST, now, virtual
 
@@ -286,7 +286,7 @@ async def test_a_bug_while_handling_one_call_ends_only_that_call(monkeypatch):
     async with rig() as r:
         first = await r.call()
         second = await r.call()
-        monkeypatch.setattr("telephony.sip.info.receive", lambda *_: 1 / 0)
+        monkeypatch.setattr("haanji.telephony.sip.info.receive", lambda *_: 1 / 0)
         r.carrier.request("INFO")
         await r.carrier.expect(500)
         assert (await second.wait_ended()).reason is EndReason.FAILED

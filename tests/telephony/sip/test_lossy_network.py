@@ -7,10 +7,10 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from telephony.events import Answered, EndReason
-from telephony.sip.call import LINGER_S
-from telephony.sip.endpoint import SipEndpoint
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.events import Answered, EndReason
+from haanji.telephony.sip.call import LINGER_S
+from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.support import no_collector
 from tests.telephony.sip.carrier import DIAL, assert_nothing_left
 from tests.telephony.sip.network import network, virtual

@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from telephony.events import Answered, Digit, EndReason, Hold
+from haanji.telephony.events import Answered, Digit, EndReason, Hold
 from tests.telephony.sip.audio import Pump, encode, frames_of, tone
 from tests.telephony.sip.carrier import Carrier, rig
 from tests.telephony.sip.network import HOST, now, virtual

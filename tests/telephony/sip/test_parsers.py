@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from telephony.sip import digest, sdp
-from telephony.sip.address import Address, ParseError, Uri, reachable, user_of
-from telephony.sip.message import MAX_HEADERS, MAX_MESSAGE_BYTES, PING, Framer, Request, parse
-from telephony.sip.negotiation import Negotiation, NotAcceptable
-from telephony.sip.trace import redact
+from haanji.telephony.sip import digest, sdp
+from haanji.telephony.sip.address import Address, ParseError, Uri, reachable, user_of
+from haanji.telephony.sip.message import MAX_HEADERS, MAX_MESSAGE_BYTES, PING, Framer, Request, parse
+from haanji.telephony.sip.negotiation import Negotiation, NotAcceptable
+from haanji.telephony.sip.trace import redact
 from tests.support import public_data
 
 quick = settings(max_examples=200, derandomize=True, deadline=None, database=None)

@@ -1,7 +1,7 @@
 import pytest
 from pydantic import ValidationError
 
-from telephony.sip.settings import PRESETS, SipSettings, TrunkSettings
+from haanji.telephony.sip.settings import PRESETS, SipSettings, TrunkSettings
 
 
 @pytest.mark.parametrize(

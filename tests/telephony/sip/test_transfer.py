@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from telephony.events import EndReason
+from haanji.telephony.events import EndReason
 from tests.telephony.sip.audio import decode, encode, frames_of, tone
 from tests.telephony.sip.carrier import Carrier, rig
 from tests.telephony.sip.network import virtual

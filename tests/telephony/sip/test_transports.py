@@ -8,12 +8,12 @@ import dns.rrset
 import pytest
 import uvloop
 
-from telephony.events import EndReason
-from telephony.route import RouteError
-from telephony.sip import sockets
-from telephony.sip.check import check_trunk
-from telephony.sip.message import PING, PONG, Request, parse
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.events import EndReason
+from haanji.telephony.route import RouteError
+from haanji.telephony.sip import sockets
+from haanji.telephony.sip.check import check_trunk
+from haanji.telephony.sip.message import PING, PONG, Request, parse
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.support import until
 from tests.telephony.sip.carrier import DIAL
 from tests.telephony.sip.live import certificate, free_ports, phone

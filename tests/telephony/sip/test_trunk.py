@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from telephony.sip.check import check_trunk
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.sip.check import check_trunk
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.telephony.sip.carrier import US, Carrier, rig
 from tests.telephony.sip.network import network, now, virtual
 

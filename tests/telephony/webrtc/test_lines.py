@@ -5,11 +5,11 @@ import pytest
 from aiortc import RTCConfiguration, RTCPeerConnection
 from aiortc.rtp import RtpPacket
 
-from media.g711 import PCMU
-from media.samples import FRAME_SAMPLES
-from telephony.route import RouteError
-from telephony.webrtc.pcm import PcmLine, PcmWire
-from telephony.webrtc.peer import RtcLine, RtcWire
+from haanji.media.g711 import PCMU
+from haanji.media.samples import FRAME_SAMPLES
+from haanji.telephony.route import RouteError
+from haanji.telephony.webrtc.pcm import PcmLine, PcmWire
+from haanji.telephony.webrtc.peer import RtcLine, RtcWire
 
 
 def tone(hz, rate, seconds=0.2):

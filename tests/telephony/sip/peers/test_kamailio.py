@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from telephony.events import EndReason
-from telephony.sip.check import check_trunk
-from telephony.sip.settings import SipSettings, TrunkSettings
+from haanji.telephony.events import EndReason
+from haanji.telephony.sip.check import check_trunk
+from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.support import program, until
 from tests.telephony.sip.carrier import DIAL
 from tests.telephony.sip.live import certificate, free_ports, phone, running

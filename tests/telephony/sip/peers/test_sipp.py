@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from telephony.events import EndReason
+from haanji.telephony.events import EndReason
 from tests.support import program
 from tests.telephony.sip.live import free_ports, phone, running
 

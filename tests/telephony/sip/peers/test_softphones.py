@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from telephony.events import EndReason, Hold
+from haanji.telephony.events import EndReason, Hold
 from tests.support import missing_peer, until
 from tests.telephony.sip.audio import frames_of
 from tests.telephony.sip.live import certificate, free_ports, phone, running

@@ -4,14 +4,14 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from control.gateway.core import Gateway
-from control.gateway.hosted import answer
-from control.gateway.review import heed_objection, heed_refusals
-from pipeline.language.pins import without_pin
-from pipeline.profile.profile import HUMAN, Profile
-from pipeline.record import CallLog, Ending, Turn
-from telephony.events import Answered, Ended, HostedTranscript, HostedTurn, LineEvent, ToolRequested
-from telephony.line import Line
+from haanji.control.gateway.core import Gateway
+from haanji.control.gateway.hosted_tools import answer
+from haanji.control.gateway.review import heed_objection, heed_refusals
+from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.profile.profile import HUMAN, Profile
+from haanji.pipeline.record import CallLog, Ending, Turn
+from haanji.telephony.events import Answered, Ended, HostedTranscript, HostedTurn, LineEvent, ToolRequested
+from haanji.telephony.line import Line
 
 OUTCOME_TOOL = "set_outcome_"
 """With an outcome's name, the tool that stands for a step's `outcome`."""

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from pipeline.dialogue.knowledge import Passage
-from pipeline.dialogue.script import Script
-from pipeline.dialogue.state import State, Wait
-from pipeline.llm.contract import Message
-from pipeline.toolbox import ToolSpec
+from haanji.pipeline.dialogue.knowledge import Passage
+from haanji.pipeline.dialogue.script import Script
+from haanji.pipeline.dialogue.state import State, Wait
+from haanji.pipeline.llm.contract import Message
+from haanji.pipeline.toolbox import ToolSpec
 
 CHOOSE = "choose"
 END_CALL = ToolSpec(
@@ -35,7 +35,7 @@ Otherwise reply briefly to what they said. Ask nothing: the script asks its ques
 
 
 @dataclass(frozen=True, slots=True)
-class Brief:
+class Prompt:
     messages: list[Message]
     tools: list[ToolSpec]
     model: str | None
@@ -58,7 +58,7 @@ def exits(script: Script, state: State) -> dict[str, str]:
     return {name: target for name, target in (answers | intents).items() if target and target != state.step}
 
 
-def write_brief(script: Script, state: State, history: list[Message], specs: Sequence[ToolSpec]) -> Brief:
+def build_prompt(script: Script, state: State, history: list[Message], specs: Sequence[ToolSpec]) -> Prompt:
     step, values = script.step(state), script.values(state)
     parts = [
         # A profile's prompt may quote any of the payload.
@@ -78,7 +78,7 @@ def write_brief(script: Script, state: State, history: list[Message], specs: Seq
         tools.append(_choose(script, list(options)))
     parts.append(f"Facts: {_facts(script, state)}")
     system = {"role": "system", "content": "\n\n".join(part for part in parts if part)}
-    return Brief([system, *history], tools, step.model or None)
+    return Prompt([system, *history], tools, step.model or None)
 
 
 def _choose(script: Script, options: list[str]) -> ToolSpec:

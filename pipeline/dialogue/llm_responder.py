@@ -3,20 +3,20 @@
 import asyncio
 from collections.abc import Sequence
 
-from pipeline.dialogue.brief import CHOOSE, END_CALL, Brief, exits, write_brief
-from pipeline.dialogue.contract import Hangup, Say
-from pipeline.dialogue.draft import Draft, look_up
-from pipeline.dialogue.history import History
-from pipeline.dialogue.knowledge import Knowledge, Passage
-from pipeline.dialogue.script import Script
-from pipeline.dialogue.state import Action, Move, Wait
-from pipeline.dialogue.walker import Walker
-from pipeline.expectation import Expectation
-from pipeline.language.speakable import speakable
-from pipeline.llm.clauses import ClauseSplitter
-from pipeline.llm.contract import ChatModel, ModelError, ToolCall, assistant_message
-from pipeline.toolbox import ActionResult
-from telephony.events import EndReason
+from haanji.pipeline.dialogue.contract import Hangup, Say
+from haanji.pipeline.dialogue.draft import Draft, look_up
+from haanji.pipeline.dialogue.history import History
+from haanji.pipeline.dialogue.knowledge import Knowledge, Passage
+from haanji.pipeline.dialogue.prompt import CHOOSE, END_CALL, Prompt, build_prompt, exits
+from haanji.pipeline.dialogue.script import Script
+from haanji.pipeline.dialogue.state import Action, Move, Wait
+from haanji.pipeline.dialogue.walker import Walker
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.llm.clauses import ClauseSplitter
+from haanji.pipeline.llm.contract import ChatModel, ModelError, ToolCall, assistant_message
+from haanji.pipeline.toolbox import ActionResult
+from haanji.telephony.events import EndReason
 
 MAX_ROUNDS = 4
 """Model requests in one turn, each after the last one's tools."""
@@ -26,17 +26,17 @@ OPENER_WORDS = 3
 SENTENCE_ENDS = (".", "!", "?", "।")
 
 
-class Consultant:
+class LlmResponder:
     def __init__(self, history: History, model: ChatModel | None, knowledge: Knowledge | None) -> None:
         self.history, self.model, self.knowledge = history, model, knowledge
         self._draft: Draft | None = None
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def start(self, model: ChatModel, brief: Brief, question: str, lang: str) -> Draft:
-        """The draft for a brief: the one that speculation began, if nothing has changed since."""
-        if self._draft is None or self._draft.brief != brief:
+    def start(self, model: ChatModel, llm_prompt: Prompt, question: str, lang: str) -> Draft:
+        """The draft for a prompt: the one that speculation began, if nothing has changed since."""
+        if self._draft is None or self._draft.llm_prompt != llm_prompt:
             self.drop()
-            self._draft = Draft(model, self.knowledge, brief, question, lang)
+            self._draft = Draft(model, self.knowledge, llm_prompt, question, lang)
             self._tasks.add(self._draft.task)
             self._draft.task.add_done_callback(self._tasks.discard)
         return self._draft
@@ -105,8 +105,8 @@ class Consultant:
         state, turn = walker.state, walker.turn
         if turn.abandoned:
             return False, []
-        brief = write_brief(walker.script, state, self.history.messages, walker.toolbox.specs)
-        draft = self.start(model, brief, turn.words, state.lang)
+        llm_prompt = build_prompt(walker.script, state, self.history.messages, walker.toolbox.specs)
+        draft = self.start(model, llm_prompt, turn.words, state.lang)
         self._draft, turn.on_abandon = None, draft.task.cancel
         splitter, calls = ClauseSplitter(), []
         cap, spoken, mid_sentence = walker.script.flow.spoken_words, 0, False

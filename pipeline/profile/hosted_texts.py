@@ -10,11 +10,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 
-from pipeline.actions.context import Text, in_language
-from pipeline.errors import HaanjiError
-from pipeline.language.speakable import speakable
-from pipeline.profile.profile import Profile
-from pipeline.record import CallInfo
+from haanji.pipeline.actions.context import Text, in_language
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.record import CallInfo
 
 _EXPRESSION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.DOTALL)
 _BRACES = str.maketrans("", "", "{}")

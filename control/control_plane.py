@@ -7,18 +7,23 @@ from typing import Any
 
 import aiohttp
 
-from control.calls.dispatch import Dispatcher, Ready
-from control.campaigns.manage import merge_counts
-from control.host import Hooks
-from control.outbox.queue import ERASE, HOOKS, RESULT, UPLOAD
-from control.outbox.result import send_result
-from control.outbox.worker import Outbox
-from control.recordings.storage import Recordings
-from control.settings import DialerSettings, RecordingSettings, ResultWebhookSettings, RetentionSettings
-from control.store import Store, background, repeat
-from control.tidy import tidy
-from pipeline.profile.catalog import Catalog
-from telephony.replies import http_session
+from haanji.control.calls.dispatch import Dispatcher, Ready
+from haanji.control.campaigns.manage import merge_counts
+from haanji.control.host import Hooks
+from haanji.control.outbox.queue import ERASE, HOOKS, RESULT, UPLOAD
+from haanji.control.outbox.result import send_result
+from haanji.control.outbox.worker import Outbox
+from haanji.control.recordings.storage import Recordings
+from haanji.control.settings import (
+    DialerSettings,
+    RecordingSettings,
+    ResultWebhookSettings,
+    RetentionSettings,
+)
+from haanji.control.store import Store, background, repeat
+from haanji.control.tidy import tidy
+from haanji.pipeline.profile.catalog import Catalog
+from haanji.telephony.replies import http_session
 
 
 class ControlPlane:

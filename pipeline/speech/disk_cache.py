@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from media.samples import Samples
-from pipeline.speech.providers import Provider
+from haanji.media.samples import Samples
+from haanji.pipeline.speech.providers import Provider
 
 logger = logging.getLogger(__name__)
 
 
-class Shelf:
+class DiskPhraseCache:
     """`load` and `put` block, so call them in a thread."""
 
     def __init__(self, folder: Path) -> None:

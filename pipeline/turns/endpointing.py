@@ -2,15 +2,15 @@
 
 from pathlib import Path
 
-from pipeline.dialogue.contract import Heard
-from pipeline.expectation import Expectation
-from pipeline.language.cues import holds_turn, listener_kind, may_end, only_greets
-from pipeline.language.numbers import parse_digits
-from pipeline.language.words import words
-from pipeline.turns.decisions import Agenda, Judge, Speculate
-from pipeline.turns.hearing import Hearing
-from pipeline.turns.reading import Question
-from pipeline.turns.settings import TurnSettings
+from haanji.pipeline.dialogue.contract import Heard
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.cues import holds_turn, listener_kind, may_end, only_greets
+from haanji.pipeline.language.numbers import parse_digits
+from haanji.pipeline.language.words import words
+from haanji.pipeline.turns.decisions import Agenda, Judge, Speculate
+from haanji.pipeline.turns.hearing import Hearing
+from haanji.pipeline.turns.reading import Question
+from haanji.pipeline.turns.settings import TurnSettings
 
 DIGITS_MS = 300
 # Long enough for "two thousand... three fifty" or "tomorrow... at five".

@@ -1,22 +1,22 @@
 """All of one call's turn logic behind one door: tell it what happened, then ask what to do."""
 
-from media.events import SpeechEvent, Tone
-from pipeline.dialogue.contract import Cue, Heard
-from pipeline.turns.agent import AgentTurn
-from pipeline.turns.decisions import Agenda, Decision, End, Flush, Resume, Speak, Stop, Take
-from pipeline.turns.floor import Floor
-from pipeline.turns.hearing import Hearing
-from pipeline.turns.keypad import Keypad
-from pipeline.turns.pickup import Phase, Pickup
-from pipeline.turns.reading import JOIN_MS, Question
-from pipeline.turns.settings import TurnSettings
-from telephony.events import EndReason
+from haanji.media.events import SpeechEvent, Tone
+from haanji.pipeline.dialogue.contract import Cue, Heard
+from haanji.pipeline.turns.agent import AgentTurn
+from haanji.pipeline.turns.decisions import Agenda, Decision, End, Flush, Resume, Speak, Stop, Take
+from haanji.pipeline.turns.floor import Floor
+from haanji.pipeline.turns.hearing import Hearing
+from haanji.pipeline.turns.keypad import Keypad
+from haanji.pipeline.turns.pickup import Phase, Pickup
+from haanji.pipeline.turns.reading import JOIN_MS, Question
+from haanji.pipeline.turns.settings import TurnSettings
+from haanji.telephony.events import EndReason
 
 LAST_WORDS_MS = 20_000
 STALL_MS = 20_000
 
 
-class TurnTaker:
+class TurnController:
     """Set `now_ms` before each input, and call `decide` after it, and again at `deadline_ms`."""
 
     def __init__(self, question: Question, settings: TurnSettings, *, outbound: bool) -> None:

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from control.gateway.core import Gateway
-from pipeline.record import CallLog, Turn
-from telephony.events import ToolRequested
+from haanji.control.gateway.core import Gateway
+from haanji.pipeline.record import CallLog, Turn
+from haanji.telephony.events import ToolRequested
 
 
 async def answer(gateway: Gateway, request: ToolRequested, log: CallLog) -> dict[str, Any]:

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 
-from telephony.sip.message import Request, Response
-from telephony.sip.timers import T1, T2, TIMEOUT, Schedule, Timers
-from telephony.sip.transaction import ServerTransaction
+from haanji.telephony.sip.message import Request, Response
+from haanji.telephony.sip.timers import T1, T2, TIMEOUT, Schedule, Timers
+from haanji.telephony.sip.transaction import ServerTransaction
 
 
-class Insisting:
+class ResponseRetransmitter:
     """Repeats on every transport, since a later hop may be UDP. `done` gets None if nothing came."""
 
     def __init__(

@@ -4,27 +4,27 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from control.gateway import checks, extraction
-from control.gateway.checks import Stop
-from control.gateway.consent import answer_to
-from control.gateway.entry import MASK, Entry
-from control.gateway.messages import message, question
-from pipeline.actions.policy import Guardrail
-from pipeline.actions.tool import Intent, Pending
-from pipeline.expectation import Expectation
-from pipeline.language.numbers import parse_digits
-from pipeline.toolbox import ActionResult, Source
-from telephony.events import HostedTurn
+from haanji.control.gateway import checks, extraction
+from haanji.control.gateway.checks import Stop
+from haanji.control.gateway.consent import answer_to
+from haanji.control.gateway.entry import MASK, Entry
+from haanji.control.gateway.messages import message, question
+from haanji.pipeline.actions.policy import Guardrail
+from haanji.pipeline.actions.tool import Intent, Pending
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.numbers import parse_digits
+from haanji.pipeline.toolbox import ActionResult, Source
+from haanji.telephony.events import HostedTurn
 
 if TYPE_CHECKING:
-    from control.gateway.core import Gateway
-    from pipeline.llm.contract import ChatModel
+    from haanji.control.gateway.core import Gateway
+    from haanji.pipeline.llm.contract import ChatModel
 
 NO_TOOL = "request"
 """The name in the audit of words that led to no tool."""
 
 
-class Desk:
+class RequestCollector:
     def __init__(self, gateway: "Gateway", model: "ChatModel | None", source: Source = "flow") -> None:
         self._gateway = gateway
         self._model = model

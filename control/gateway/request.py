@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
-from control.gateway import checks
-from control.gateway.checks import Stop, storable
-from control.gateway.consent import Consents, confirmation, transcript_consents
-from control.gateway.entry import Entry
-from control.gateway.ledger import Approval, Ledger
-from control.gateway.messages import filled
-from pipeline.actions.context import Result, ToolContext, in_language
-from pipeline.actions.policy import Guardrail, Policy, Rule
-from pipeline.actions.tool import CallerLookup, Tool
-from telephony.events import HostedTurn
+from haanji.control.gateway import checks
+from haanji.control.gateway.checks import Stop, storable
+from haanji.control.gateway.consent import Consents, confirmation, transcript_consents
+from haanji.control.gateway.entry import Entry
+from haanji.control.gateway.ledger import Approval, Ledger
+from haanji.control.gateway.messages import filled
+from haanji.pipeline.actions.context import Result, ToolContext, in_language
+from haanji.pipeline.actions.policy import Guardrail, Policy, Rule
+from haanji.pipeline.actions.tool import CallerLookup, Tool
+from haanji.telephony.events import HostedTurn
 
 
 def digest(*parts: Any) -> str:
@@ -25,7 +25,7 @@ def digest(*parts: Any) -> str:
 
 
 @dataclass(slots=True)
-class Action:
+class ToolRequest:
     """Fills in `entry` as it goes. Everything that stops it is a `Stop`, `Ask` or `Refused`."""
 
     entry: Entry

@@ -9,16 +9,16 @@ from haanji.cli.database import with_store
 from haanji.settings import load_profiles, load_settings, load_speech
 
 if TYPE_CHECKING:
-    from control.plane import ControlPlane
-    from control.store import Store
-    from pipeline.profile.profile import Profile
+    from haanji.control.control_plane import ControlPlane
+    from haanji.control.store import Store
+    from haanji.pipeline.profile.profile import Profile
 
 T = TypeVar("T")
 
 
 def with_plane(config: Path | None, work: Callable[["ControlPlane"], Awaitable[T]]) -> T:
-    from control.plane import ControlPlane
-    from pipeline.llm.chat import open_model
+    from haanji.control.control_plane import ControlPlane
+    from haanji.pipeline.llm.chat import open_model
 
     settings = load_settings(config)
 

@@ -9,7 +9,7 @@ from typing import Annotated, Any, Union, get_args, get_origin
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from pipeline.errors import HaanjiError
+from haanji.pipeline.errors import HaanjiError
 
 _SEQUENCES = (list, tuple, set, frozenset)
 _PLAINER = {
