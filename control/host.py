@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from haanji.control.calls.records import get_call
-from haanji.control.calls.retry import CONVERSED
+from haanji.control.calls.retry import CONVERSED, Tried, is_our_fault
 from haanji.control.outbox.worker import Delivery, describe
 from haanji.control.phones import zones_of
 from haanji.pipeline.errors import HaanjiError
@@ -24,6 +24,10 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 _BEFORE_DIAL_TIMEOUT_S = 20
 _HOURLY_TIMEOUT_S = 600
+_AS_STORED = (
+    *("id", "phone", "lang", "payload", "tenant", "reference", "outcome", "reason"),
+    *("fields", "field_words", "remarks", "analysis", "profile_version"),
+)
 
 _LOCK_KEPT = """
 insert into kept (profile, name) values ($1, $2)
@@ -135,17 +139,16 @@ class Hooks:
     def _call(self, record: dict[str, Any]) -> Call:
         zone = zones_of(record["phone"], record["zone"], self._plane.dialer.default_country)[0]
         callback_at = record["callback_at"]
+        transcript = [turn for attempt in record["attempts"] for turn in attempt["turns"]]
+        runs = [turn for turn in transcript if (turn["tool_result"] or {}).get("status") == "done"]
+        history = [Tried(attempt["end_reason"], attempt["rung"]) for attempt in record["attempts"]]
         return Call(
-            **{name: record[name] for name in ("id", "phone", "lang", "payload", "tenant", "reference")},
+            **{name: record[name] for name in _AS_STORED},
             zone=zone,
-            outcome=record["outcome"],
-            reason=record["reason"],
             callback_at=datetime.fromisoformat(callback_at).astimezone(zone) if callback_at else None,
             attempts=sum(attempt["rung"] for attempt in record["attempts"]),
-            tools={
-                turn["tool_name"]: turn["tool_arguments"] or {}
-                for attempt in record["attempts"]
-                for turn in attempt["turns"]
-                if (turn["tool_result"] or {}).get("status") == "done"
-            },
+            tools={turn["tool_name"]: turn["tool_arguments"] or {} for turn in runs},
+            results={turn["tool_name"]: turn["tool_result"].get("data", {}) for turn in runs},
+            transcript=transcript,
+            our_fault=is_our_fault(record["reason"], history),
         )

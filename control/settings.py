@@ -1,5 +1,6 @@
 """Settings of the dialler, recordings, retention and the result webhook."""
 
+from datetime import datetime
 from functools import cached_property
 from typing import Literal, Self
 
@@ -7,7 +8,7 @@ from phonenumbers import SUPPORTED_REGIONS
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from haanji.control.dialer.hours import QuietHours
-from haanji.control.phones import parse_phone
+from haanji.control.phones import parse_phone, zones_of
 from haanji.pipeline.calling import Calling
 from haanji.pipeline.errors import HaanjiError
 
@@ -69,6 +70,12 @@ class DialerSettings(_Section):
     @cached_property
     def quiet(self) -> QuietHours:
         return QuietHours.parse(self.quiet_hours)
+
+    def may_ring_at(self, phone: str, zone: str | None, moment: datetime) -> datetime:
+        """The first time from `moment` on that quiet hours let this number be rung."""
+        zones = zones_of(phone, zone, self.default_country)
+        opens = None if phone in self.test_numbers else self.quiet.next_open(moment, zones)
+        return (opens or moment).astimezone(moment.tzinfo)
 
     def allows(self, country: str | None) -> bool:
         return country in (self.allowed_countries or [self.default_country])

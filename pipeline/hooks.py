@@ -61,6 +61,20 @@ class Call:
     """How many times the phone rang."""
     tools: dict[str, dict[str, Any]]
     """The arguments of the last successful run of each tool."""
+    results: dict[str, dict[str, Any]] = field(default_factory=dict)
+    """The data that the last successful run of each tool gave."""
+    fields: dict[str, Any] = field(default_factory=dict)
+    """What the call collected, by name."""
+    field_words: dict[str, str] = field(default_factory=dict)
+    """The caller's own words for each of `fields`."""
+    remarks: list[dict[str, Any]] = field(default_factory=list)
+    """What the caller said that a person should see. Each has its `words`, its `step` and `why`."""
+    transcript: list[dict[str, Any]] = field(default_factory=list)
+    """The turns of every attempt, in order, as in the call's record."""
+    analysis: dict[str, Any] | None = None
+    profile_version: str | None = None
+    our_fault: bool = False
+    """It ended with no outcome because the engine or a carrier failed, so the customer is not to blame."""
 
 
 class Host(Protocol):

@@ -1,5 +1,6 @@
 """What a conversation knows about its call, and what it leaves behind."""
 
+from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -25,6 +26,8 @@ class CallInfo:
     direction: Literal["inbound", "outbound"] = "outbound"
     trial: bool = False
     """Chat, evals and console trials: nothing real may change."""
+    may_ring_at: Callable[[datetime], datetime] = lambda moment: moment
+    """The first moment, at or after the given one, when the dialler would ring this number."""
 
 
 @dataclass(frozen=True, slots=True)

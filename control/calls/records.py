@@ -22,6 +22,27 @@ def _list_of(item: str, source: str, order: str) -> str:
     return f"(select coalesce(jsonb_agg({item} order by {order}), '[]') from {source})"
 
 
+def _events(kind: str) -> str:
+    """The events of one kind in all the attempts of `calls c`."""
+    return f"attempts a join events e on e.attempt_id = a.id where a.call_id = c.id and e.kind = '{kind}'"
+
+
+def _by_field(key: str) -> str:
+    """Each collected field's latest `key`. A field whose value was taken back is left out."""
+    return f"""(select coalesce(jsonb_object_agg(name, data -> '{key}'), '{{}}') from (
+        select distinct on (1) e.data ->> 'name' as name, e.data from {_events("field")}
+        order by 1, a.id desc, e.index desc) latest
+        where data ->> 'value' is not null and data ->> '{key}' is not null)"""
+
+
+FIELDS = _by_field("value")
+FIELD_WORDS = _by_field("words")
+REMARKS = _list_of(
+    "e.data || jsonb_build_object('attempt_id', a.id, 'at_ms', e.at_ms)", _events("remark"), "a.id, e.index"
+)
+"""These three are expressions over `calls c`."""
+
+
 def record_sql(*, full: bool) -> str:
     """An expression over `calls c`. A full record adds events, the line's report and deliveries."""
     turns = _list_of("to_jsonb(t) - 'attempt_id'", "turns t where t.attempt_id = a.id", "t.index")
@@ -30,8 +51,9 @@ def record_sql(*, full: bool) -> str:
     call = _pairs(
         "c",
         "id profile phone lang zone direction trial tenant reference payload status reason outcome"
-        " callback_at parent_id campaign_id due_at created_at finished_at",
+        " callback_at parent_id campaign_id due_at created_at finished_at profile_version analysis",
     )
+    call += f", 'fields', {FIELDS}, 'field_words', {FIELD_WORDS}, 'remarks', {REMARKS}"
     if full:
         event = "e.data || jsonb_build_object('kind', e.kind, 'at_ms', e.at_ms)"
         events = _list_of(event, "events e where e.attempt_id = a.id", "e.index")

@@ -49,5 +49,12 @@ def wait_before_retry(
     return backoff_s * 2.0 ** (used - 1) if used < max_attempts else None
 
 
+def is_our_fault(reason: str | None, history: Sequence[Tried]) -> bool:
+    """Whether a call that ended for `reason` failed at our end, or expired before it could ring."""
+    if reason == "expired":
+        return not any(tried.rung and tried.reason not in _FAULTS for tried in history)
+    return reason in _FAULTS
+
+
 def wait_after_all_routes_failed(rounds: int) -> float:
     return min(_FIRST_FAULT_WAIT_S * 2.0 ** (rounds - 1), _LONGEST_FAULT_WAIT_S)

@@ -6,6 +6,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Coroutine, Mapping
 from contextlib import asynccontextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from typing import Any
 
 from haanji.control.calls.attempts import end_attempt, open_call, release_claim
@@ -110,7 +111,10 @@ class Scheduler:
             phone = parse_phone(phone, home)[0]
         zone = zones_of(phone, None, home)[0]
         now = datetime.now(UTC)
-        call = CallInfo(new_id(), new_id(), profile, phone, lang, payload or {}, now, zone, "inbound", trial)
+        may_ring_at = partial(self._plane.dialer.may_ring_at, phone, None)
+        call = CallInfo(
+            new_id(), new_id(), profile, phone, lang, payload or {}, now, zone, "inbound", trial, may_ring_at
+        )
         self._store.journal.post(
             open_call,
             call_id=call.id,
@@ -189,6 +193,7 @@ class Scheduler:
                 row["payload"],
                 cleared.started_at,
                 zone,
+                may_ring_at=partial(self._plane.dialer.may_ring_at, row["phone"], row["zone"]),
             )
             log = AttemptLog(self._store.journal, call.id, call.attempt_id)
             self._wake.set()
