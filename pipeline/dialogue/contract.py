@@ -22,6 +22,8 @@ class Heard:
     """It began before the pending question had been heard, so it cannot be consent to it."""
     continues: bool = False
     """It repeats and extends the previous turn, whose reply had hardly begun: decide again."""
+    doubtful: bool = False
+    """It may be someone else's voice, or was barely recognised. It does nothing lasting: we ask again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +48,17 @@ class Hangup:
 
 @dataclass(frozen=True, slots=True)
 class Transfer:
+    """Put the caller through. With a `summary` it is warm: the person hears that first, and may refuse."""
+
     target: str
+    summary: Say | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class PressKeys:
+    """Send these keys down the line, as for a phone menu."""
+
+    keys: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,7 +66,7 @@ class StopRecording:
     """The caller refused to be recorded."""
 
 
-Act = Say | Hangup | Transfer | StopRecording
+Act = Say | Hangup | Transfer | PressKeys | StopRecording
 Reply = AsyncGenerator[Act, None]
 """Closing a reply early stops its words. A tool that it started still runs to its end, once."""
 
@@ -92,8 +104,10 @@ class Dialogue(Protocol):
     def played(self, text: str, *, interrupted: bool) -> None:
         """What the caller really heard of the last reply."""
 
-    async def close(self, *, unresolved_speech: bool = False) -> None:
+    async def close(self, last_words: Heard | None = None, *, unresolved_speech: bool = False) -> bool:
         """The call is over: wait for running tools and settle the outcome.
 
-        `unresolved_speech` says that the caller began an objection which never became a turn.
+        `last_words` were said before the hang-up and never became a turn. They are acted on, with no reply.
+        `unresolved_speech` says that the caller began an objection whose words are not known.
+        Returns whether the last words refused the recording, which the session must then discard.
         """

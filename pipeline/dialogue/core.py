@@ -119,13 +119,16 @@ class FlowDialogue:
             lead_in = sum(len(say.text.split()) for say in self._turn.phrases[:-1])
             self._state.unheard = interrupted and len(text.split()) <= lead_in
 
-    async def close(self, *, unresolved_speech: bool = False) -> None:
-        self._turn.abandon()
+    async def close(self, last_words: Heard | None = None, *, unresolved_speech: bool = False) -> bool:
+        if last_words:
+            await self.respond(last_words).aclose()
+        self._turn.abandon()  # With nobody listening, no model is asked and tools still run.
         if self._work:
             await asyncio.shield(self._work)
         await self._responder.close()
         if unresolved_speech and self._state.wait is not Wait.NOTHING:
             await self._doubt("the call ended while the caller was objecting")
+        return last_words is not None and StopRecording() in self._turn.acts
 
     def _discreet(self, heard: Heard) -> Heard:
         """A PIN given unasked reaches no model, tool or field. It is asked for when it is needed."""

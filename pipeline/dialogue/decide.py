@@ -30,7 +30,29 @@ def decide(script: Script, state: State, heard: Heard, *, opted_out: bool = Fals
         return Decision(Move(Do.LEAVE), state.lang)
     if len(heard.text) > MAX_CHARACTERS:
         return Decision(Move(Do.REOPEN if state.wait is Wait.FAREWELL else Do.CLARIFY), state.lang)
-    return _Reading(script, state, heard).decision(opted_out)
+    decision = _Reading(script, state, heard).decision(opted_out)
+    return _harmless(script, state, decision) if heard.doubtful else decision
+
+
+def _harmless(script: Script, state: State, decision: Decision) -> Decision:
+    """What is left of a decision when the words may not be the caller's: anything lasting is asked again."""
+    move = decision.move
+    if state.wait is Wait.FAREWELL:
+        return Decision(Move(Do.REOPEN) if move.do is Do.GO else move, state.lang)
+    stays = move.do in (Do.ASIDE, Do.RESTATE, Do.REPEAT, Do.PAUSE, Do.CLARIFY)
+    if (stays or (move.do is Do.GO and _only_asks(script, move))) and not (
+        decision.opt_out or decision.no_recording
+    ):
+        return Decision(move, state.lang, decision.clear)
+    return Decision(Move(Do.CLARIFY), state.lang)
+
+
+def _only_asks(script: Script, move: Move) -> bool:
+    """Whether a move leads to another question with nothing done on the way."""
+    step = script.flow.steps[move.step]
+    while not (step.waits or step.tool or step.branch or step.transfer or step.end or step.outcome):
+        step = script.flow.steps[step.next]
+    return bool(step.ask and not step.outcome and not move.found)
 
 
 class _Reading:
