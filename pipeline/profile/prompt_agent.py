@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, field_validator, model_validator
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.actions.policy import Section
 
-STEP = "conversation"
+STEP = "prompt_agent"
 """The one open step that a prompt agent is made of."""
 REMEMBERED_EXCHANGES = 40
 
