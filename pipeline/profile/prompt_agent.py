@@ -97,3 +97,9 @@ class ModelKeys(Section):
     def is_prompt_agent(self) -> bool:
         flow = getattr(self, "flow", None)
         return bool(flow and (self.prompt or self.greeting) and list(flow.steps) == [STEP])
+
+    @property
+    def transfer_targets(self) -> dict[str, str]:
+        """Each address that the model may put a caller through to, by its name."""
+        to = self.transfer.to if self.transfer else {}
+        return {"a person": to} if isinstance(to, str) else to
