@@ -7,7 +7,7 @@ from typing import Any
 
 import aiohttp
 
-from haanji.control.calls.dispatch import Dispatcher, Ready
+from haanji.control.calls.dispatch import Dispatcher, Outage, Ready
 from haanji.control.campaigns.manage import merge_counts
 from haanji.control.host import Hooks
 from haanji.control.outbox.queue import ERASE, HOOKS, RESULT, UPLOAD
@@ -39,6 +39,7 @@ class ControlPlane:
         sections: Mapping[str, Any] | None = None,
         public_url: str | None = None,
         ready: Ready = lambda profile, lang: None,
+        outage: Outage = lambda profile, lang: None,
         has_model: bool = False,
     ) -> None:
         self.store = store
@@ -46,7 +47,7 @@ class ControlPlane:
         self.dialer = dialer or DialerSettings()
         self.sections = sections or {}
         self.public_url = public_url
-        self.dispatcher = Dispatcher(store, catalog, self.dialer, ready, has_model=has_model)
+        self.dispatcher = Dispatcher(store, catalog, self.dialer, ready, has_model=has_model, outage=outage)
         self.recordings = Recordings(store, recordings or RecordingSettings())
         self.hooks = Hooks(self)
         self.outbox = Outbox(store)
@@ -63,13 +64,14 @@ class ControlPlane:
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
-        """Deliver the outbox, and do the regular chores."""
+        """Deliver the outbox, and run the regular jobs."""
         store = self.store
         try:
             async with (
                 background(self.outbox.run()),
                 background(repeat("merge campaigns' counts", 60, lambda: merge_counts(store))),
                 background(repeat("clear out old records", 3600, lambda: tidy(store, self._retention))),
+                background(repeat("store rejected records", 3600, store.journal.retry_rejected)),
                 background(repeat("run the hourly hooks", 3600, self.hooks.hourly)),
             ):
                 yield

@@ -78,7 +78,7 @@ class ProfileHost:
 
     async def dispatch(self, request: CallRequest, *, redo_dry_run: bool = False) -> Dispatched:
         dispatcher = self._plane.dispatcher
-        return await dispatcher.dispatch(self._profile, request, delayed=True, redo_dry_run=redo_dry_run)
+        return await dispatcher.dispatch(self._profile, request, from_hook=True, redo_dry_run=redo_dry_run)
 
     async def withdraw(self, reference: str, *, tenant: str | None = None, reason: str) -> int:
         return await self._plane.dispatcher.withdraw(self._profile, reference, tenant, reason)
@@ -109,7 +109,8 @@ class Hooks:
                 raise HaanjiError("the check before dialling timed out") from None
             if revision is None:
                 continue
-            payload = dispatcher.payload(profile, {**call.payload, **revision.payload}, call.lang)
+            kept = {key: value for key, value in call.payload.items() if key in profile.spec.payload}
+            payload = dispatcher.payload(profile, {**kept, **revision.payload}, call.lang)
             phone = dispatcher.phone(revision.phone) if revision.phone else call.phone
             await self._plane.store.pool.execute(
                 "update calls set payload = $2, phone = $3 where id = $1", call_id, payload, phone

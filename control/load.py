@@ -89,16 +89,27 @@ class Load:
             if self.disk_full and not was_full:
                 logger.error("No new call is taken: %s has only %d MB free", folder, self.free_bytes >> 20)
 
-    def has_room(self) -> bool:
+    def refusal(self) -> str | None:
+        """Why the worker can take no more calls, or None if it can."""
         calls = self._calls()
-        if self.disk_full or calls >= self._max_calls:
-            return False
-        return self._unbounded or (
-            calls * max(self._costs) < self._max_load
-            and self.share < (1 + self._max_load) / 2
-            and self._unprepared() < _MOST_UNPREPARED
-            and self._clock.lateness_ms(90, _LATE_WINDOW_S) <= _LATE_MS
-        )
+        if self.disk_full:
+            return "disk_full"
+        if calls >= self._max_calls:
+            return "max_calls"
+        if self._unbounded:
+            return None
+        if calls * max(self._costs) >= self._max_load or self.share >= (1 + self._max_load) / 2:
+            return "max_load"
+        # With the core half idle, a late tick is a passing stall, which turning a caller away would not mend.
+        return "late_tick" if self.share > self._max_load / 2 and self._is_late() else None
+
+    def may_dial(self) -> bool:
+        """A dial can wait and a caller cannot, so dialling also pauses at the first signs of strain."""
+        strained = not self._unbounded and (self._unprepared() >= _MOST_UNPREPARED or self._is_late())
+        return not (strained or self.refusal())
+
+    def _is_late(self) -> bool:
+        return self._clock.lateness_ms(90, _LATE_WINDOW_S) > _LATE_MS
 
     def dial_pause_s(self, call_s: float) -> float:
         """The time between dials that spreads calls of this length evenly.

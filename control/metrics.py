@@ -26,6 +26,7 @@ _FAILOVERS = Counter(
     registry=_REGISTRY,
 )
 _MODEL_FAILURES = Counter("haanji_model_failures", "Turns that no model answered.", registry=_REGISTRY)
+_REFUSED = Counter("haanji_calls_refused", "Incoming calls turned away.", ["cause"], registry=_REGISTRY)
 _GAPS = Histogram(
     "haanji_reply_gap_seconds",
     "From the caller's last sound to the reply's first.",
@@ -37,6 +38,10 @@ _GAPS = Histogram(
 def count_attempt(call: CallInfo, route: str, ending: Ending, seconds: float) -> None:
     _ATTEMPTS.labels(route, "trial" if call.trial else call.direction, ending.reason).inc()
     _SECONDS.labels(route).inc(seconds)
+
+
+def count_refusal(cause: str) -> None:
+    _REFUSED.labels(cause).inc()
 
 
 def count_turn(turn: Turn) -> None:

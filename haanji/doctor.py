@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from haanji.control.control_plane import ControlPlane
+from haanji.control.hooks import declared_triggers
 from haanji.control.store import Store, open_store
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.hooks import Check
@@ -94,6 +95,7 @@ async def _profiles(settings: Settings) -> AsyncIterator[Finding]:
                 yield Finding("note", f"profile {profile.name}", str(error))
         for providers, languages in ready.items():
             yield Finding("ok", f"profile {profile.name}", f"{', '.join(languages)}: {providers}")
+    declared_triggers(catalog)  # Raises if two profiles clash.
 
 
 async def _knowledge(settings: Settings) -> AsyncIterator[Finding]:

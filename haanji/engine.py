@@ -19,6 +19,7 @@ from haanji.control.control_plane import ControlPlane
 from haanji.control.dialer.scheduler import Scheduler
 from haanji.control.gateway.api import bland_router, owner_router
 from haanji.control.load import Load
+from haanji.control.metrics import count_refusal
 from haanji.control.recordings.carriers import COPY, copy_recording
 from haanji.control.runner import Runner
 from haanji.control.store import background, open_store
@@ -89,7 +90,13 @@ class Engine:
             await asyncio.sleep(0.2)
 
     def has_room(self) -> bool:
-        return self.takes_calls and not self.scheduler.draining and self.load.has_room()
+        return self._refusal() is None
+
+    def _refusal(self) -> str | None:
+        """Why an incoming call would be turned away now."""
+        if not self.takes_calls:
+            return "api_role"
+        return "draining" if self.scheduler.draining else self.load.refusal()
 
     async def _start(self, stack: AsyncExitStack) -> None:
         settings = self.settings
@@ -176,7 +183,7 @@ class Engine:
             self.runner.dial,
             limits={name: entry.limits for name, entry in table.entries.items()},
             routes_for=lambda name, phone: table.routes_for(self.catalog.get(name).spec.routes, phone),
-            has_room=self.has_room,
+            has_room=lambda: self.takes_calls and self.load.may_dial(),
             pause_s=self.load.dial_pause_s,
             held=self.routes.sip.bridged_channels,
         )
@@ -219,7 +226,9 @@ class Engine:
             self.speech.check(lang, profile.spec.speech)
 
     def _incoming(self, line: Line, name: str) -> bool:
-        if not self.has_room():
+        if cause := self._refusal():
+            logger.warning("An incoming call on %s was refused: %s", line.info.route, cause)
+            count_refusal(cause)
             return False
         self.scheduler.adopt(
             partial(self.runner.converse, line),

@@ -80,13 +80,23 @@ class Monitor:
             *metrics.counted(),
             _gauge("calls_active", "Calls in progress or about to be dialled.", engine.scheduler.active),
             _gauge("accepting", "Whether the worker would take another call.", engine.has_room()),
+            _gauge(
+                "dial_faults",
+                "Profiles and languages whose calls must wait.",
+                len(engine.scheduler.faults.current),
+            ),
             _gauge("load_ratio", "How busy the event loop, the cores or a model is, at most.", load.share),
             _gauge("tick_late_seconds", "The 20 ms tick's p99 lateness.", engine.clock.lateness_ms() / 1000),
             _gauge("tasks", "Tasks on the event loop.", len(asyncio.all_tasks())),
             _gauge("rtp_port_pairs", "Pairs of RTP ports in use.", sip.rtp_pairs),
             _gauge("disk_free_bytes", "Free space under the data folder.", load.free_bytes),
             _gauge("spooling", "Whether records wait on disk for the database.", journal.behind),
-            _split("records_dropped_total", "Lost records.", "queue", {"journal": journal.dropped}),
+            _split(
+                "records_dropped_total",
+                "Records that could not be stored.",
+                "queue",
+                {"journal": journal.dropped},
+            ),
             _split("sip_refused_total", "SIP messages dropped or refused.", "cause", sip.counters),
             _split(
                 "route_up", "Route health.", "route", {name: w.route.healthy for name, w in entries.items()}

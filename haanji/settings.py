@@ -1,6 +1,7 @@
 """Settings: `haanji.toml`, overridden by `.env`, overridden by the environment."""
 
 import os
+from collections.abc import Mapping
 from ipaddress import ip_network
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
@@ -162,7 +163,10 @@ def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
     file = path or CONFIG_FILE
     folder = file.absolute().parent
     values = read_toml(file) if path or file.exists() else {}
-    variables = read_env(folder / ".env") | os.environ
+    in_file = read_env(folder / ".env")
+    for name in in_file:
+        _refuse_unprefixed(name)
+    variables = _upper_case(in_file) | _upper_case(os.environ)
     environment = {name: value for name, value in variables.items() if value.strip()}
     if url := environment.get("DATABASE_URL"):
         values["database_url"] = url
@@ -177,6 +181,19 @@ def load_settings(path: Path | None = None, **overrides: Any) -> Settings:
     settings = make_settings(values, folder, keys)
     settings._guessed = not (file.exists() or values.keys() & {"data_dir", "database_url"})
     return settings
+
+
+def _upper_case(variables: Mapping[str, str]) -> dict[str, str]:
+    """Our variables' names are read in any case, since ignoring one could leave the dialler live."""
+    found: dict[str, str] = {}
+    for name, value in variables.items():
+        upper = name.upper()
+        ours = upper.startswith(ENV_PREFIX) or upper in (*KEY_NAMES, "DATABASE_URL")
+        if upper.startswith(("HAANJI.", "HAANJI-")):
+            raise HaanjiError(f"unknown setting {name}; a variable is named like HAANJI_DIALER__MODE")
+        if ours and found.setdefault(upper, value) != value:
+            raise HaanjiError(f"{upper} is set twice, in different letter cases and to different values")
+    return found
 
 
 def make_settings(values: dict[str, Any], folder: Path, keys: dict[str, str] | None = None) -> Settings:
@@ -194,6 +211,14 @@ def make_settings(values: dict[str, Any], folder: Path, keys: dict[str, str] | N
             for name, table in values.items()
         }
     return settings
+
+
+def _refuse_unprefixed(variable: str) -> None:
+    """`DIALER__MODE` or `dialer.mode` in `.env` is surely meant for us, and would otherwise be ignored."""
+    table, separator, _ = variable.lower().replace(".", "__").partition("__")
+    if separator and table in Settings.model_fields:
+        right = ENV_PREFIX + variable.upper().replace(".", "__")
+        raise HaanjiError(f"unknown setting {variable} in .env; did you mean {right}?")
 
 
 def _refuse_misplaced(name: str) -> None:

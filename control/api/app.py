@@ -11,7 +11,7 @@ from haanji.control.api.errors import explain_errors
 from haanji.control.api.guard import Authorize, Guard
 from haanji.control.campaigns.sheet import LARGEST_FILE
 from haanji.control.control_plane import ControlPlane
-from haanji.control.hooks import by_precedence
+from haanji.control.hooks import declared_triggers
 from haanji.pipeline.hooks import Host, Trigger, Webhook
 
 
@@ -35,19 +35,14 @@ def create_app(
         """200 once calls can be placed. It does not query the database."""
         return json_response({"status": "ok"}) if healthy() else json_response({"status": "not_ready"}, 503)
 
-    triggers = {
-        trigger.path: (trigger, profile.name)
-        for profile in by_precedence(plane.catalog)
-        for trigger in profile.members(Trigger)
-    }
-    for path, (trigger, name) in triggers.items():
+    for path, (trigger, profile) in declared_triggers(plane.catalog).items():
         (public if trigger.signed else guarded).add_api_route(
             f"/webhook/{path}",
-            _endpoint(trigger, plane.hooks.host(name)),
+            _endpoint(trigger, plane.hooks.host(profile.name)),
             methods=[trigger.method],
             name=path,
             tags=["triggers"],
-            description=trigger.run.__doc__ or f"Starts calls of {name}.",
+            description=trigger.run.__doc__ or f"Starts calls of {profile.name}.",
         )
     for router in (public, guarded, calls.router, campaigns.router, data.router, *routers, *public_routers):
         app.include_router(router)

@@ -20,6 +20,8 @@ from haanji.pipeline.profile.profile import Profile
 
 Ready = Callable[[Profile, str], None]
 """Raises `HaanjiError` if a call of this profile and language could not be served."""
+Outage = Callable[[Profile, str], str | None]
+"""Says why such a call would fail just now, though it is set up rightly."""
 
 DRY_RUN = 'not dialled: dialer.mode is "dry_run"'
 _LONGEST_LABEL = 255
@@ -49,12 +51,19 @@ on conflict (key, profile) where key is not null do nothing returning id"""
 
 class Dispatcher:
     def __init__(
-        self, store: Store, catalog: Catalog, settings: DialerSettings, ready: Ready, *, has_model: bool
+        self,
+        store: Store,
+        catalog: Catalog,
+        settings: DialerSettings,
+        ready: Ready,
+        *,
+        has_model: bool,
+        outage: Outage = lambda profile, lang: None,
     ) -> None:
         self._store = store
         self._catalog = catalog
         self._settings = settings
-        self._ready = ready
+        self._ready, self._outage = ready, outage
         self._has_model = has_model
         for name in settings.profiles.keys() - set(catalog.names()):
             raise HaanjiError(f"dialer.profiles.{name}: there is no such profile")
@@ -90,8 +99,21 @@ class Dispatcher:
                 return candidate
         raise problems[0]
 
-    def payload(self, profile: Profile, payload: Mapping[str, Any], lang: str) -> dict[str, Any]:
-        checked = profile.check_payload(payload, lang, has_model=self._has_model)
+    def fault(self, profile_name: str, lang: str) -> str | None:
+        """What would make a call of this profile and language fail now, if anything."""
+        try:
+            profile = self._catalog.get(profile_name)
+            self._ready(profile, profile.language(lang))
+        except HaanjiError as error:
+            return str(error)
+        if profile.spec.needs_model and not self._has_model:
+            return f"{profile.name} needs a language model, and none is configured"
+        return self._outage(profile, lang)
+
+    def payload(
+        self, profile: Profile, payload: Mapping[str, Any], lang: str, *, will_wait: bool = False
+    ) -> dict[str, Any]:
+        checked = profile.check_payload(payload, lang, has_model=self._has_model or will_wait)
         if sum(len(str(value)) for value in checked.values()) > _LARGEST_PAYLOAD:
             raise HaanjiError(f"the payload is over {_LARGEST_PAYLOAD:,} characters")
         return checked
@@ -104,20 +126,29 @@ class Dispatcher:
         profile_name: str,
         request: CallRequest,
         *,
-        delayed: bool = False,
+        from_hook: bool = False,
         redo_dry_run: bool = False,
         same_request: bool = False,
     ) -> Dispatched:
-        """`delayed` applies the profile's delay. `same_request` refuses a key that another request used."""
+        """`same_request` refuses a key that another request used.
+
+        A request `from_hook` gets the profile's delay. Nobody is there to see it refused for a fault in our
+        own set-up, such as a missing key, so it is queued and waits for that to be mended.
+        """
         profile = self._catalog.get(profile_name)
         _check_labels_and_times(request)
         phone = self.phone(request.phone, request.country)
         rehearsal = self.rehearses(phone)
-        lang = self.language(profile, request.lang)
-        payload = self.payload(profile, request.payload, lang)
+        try:
+            lang = self.language(profile, request.lang)
+        except HaanjiError:
+            if not from_hook:
+                raise
+            lang = profile.language(request.lang)
+        payload = self.payload(profile, request.payload, lang, will_wait=from_hook)
         rules = self.calling(profile)
         not_before = request.not_before
-        delayed = delayed and not_before is None and phone not in self._settings.test_numbers
+        delayed = from_hook and not_before is None and phone not in self._settings.test_numbers
         delay = timedelta(seconds=rules.delay if delayed else 0)
         if rehearsal:  # It is finished at once, so that going live finds no backlog.
             zones = zones_of(phone, request.zone, self._settings.default_country)

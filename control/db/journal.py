@@ -1,17 +1,13 @@
 """Writes that a call must not wait long for, and must not lose.
 
-An entry names a module-level `async def write(connection, **data)` and holds its JSON arguments. Entries
+An entry names an `async def write(connection, **data)` of `writes.py`, and holds its JSON arguments. Entries
 reach Postgres in order. While it is away they go to files in the spool folder, which any process on that
 folder delivers later. A crash can deliver an entry twice, so each write must be safe to repeat.
 """
 
 import asyncio
-import fcntl
 import json
 import logging
-import os
-import pkgutil
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -20,10 +16,10 @@ import asyncpg
 
 from haanji.control.db.pool import OUTAGE, surviving, to_json
 from haanji.control.db.signals import nap
-from haanji.control.ids import new_id
+from haanji.control.db.spool import Spool, read
+from haanji.control.db.writes import Write, name_of, write_named
 
 logger = logging.getLogger(__name__)
-Write = Callable[..., Awaitable[Any]]
 
 _PATIENCE_S = 5.0
 _CALLER_PATIENCE_S = 1.0  # A caller may be listening to silence meanwhile.
@@ -41,13 +37,11 @@ class _Entry:
 class Journal:
     def __init__(self, pool: asyncpg.Pool, folder: Path) -> None:
         self._pool = pool
-        self._folder = folder
+        self.spool = Spool(folder)
         self._waiting: list[_Entry] = []
         self._wake = asyncio.Event()
         self._hurry = asyncio.Event()
         self._own_files: list[Path] = []
-        self._last_number = 0
-        self._id = new_id()
         self._closing = False
         self._stuck = False
         """The disk has refused a write as well, so there is nowhere to hurry to."""
@@ -62,7 +56,7 @@ class Journal:
         """Queue a write. The future gives its result, or None if it went to the spool."""
         done: asyncio.Future[Any] = asyncio.get_running_loop().create_future()
         if len(self._waiting) < _MOST_WAITING:
-            self._waiting.append(_Entry(to_json([f"{write.__module__}:{write.__name__}", data]), done))
+            self._waiting.append(_Entry(to_json([name_of(write), data]), done))
             self._wake.set()
         else:
             self.dropped += 1
@@ -106,7 +100,7 @@ class Journal:
         results = None if self._own_files else await self._apply_unless_hurried(lines)
         if results is None:
             try:
-                path = await asyncio.to_thread(self._spool, lines)
+                path = await asyncio.to_thread(self.spool.add, lines)
             except OSError as error:
                 if not self._stuck:
                     logger.error("Neither the database nor the disk takes call records: %s", error)
@@ -130,16 +124,16 @@ class Journal:
         if not applying.cancel() and not applying.exception():
             return applying.result()
         if not self._stuck:
-            logger.warning("The database is not answering; call records go to %s for now", self._folder)
+            logger.warning("The database is not answering; call records go to %s for now", self.spool.folder)
         return None
 
     async def _apply(self, lines: list[str]) -> list[Any]:
-        """One transaction. If the database rejects an entry, the others still go in."""
+        """One transaction. An entry that is unreadable or rejected is kept, and the others still go in."""
         connection = None
         try:
             async with self._pool.acquire() as connection, connection.transaction():
                 entries = map(json.loads, lines)
-                return [await pkgutil.resolve_name(name)(connection, **data) for name, data in entries]
+                return [await write_named(name)(connection, **data) for name, data in entries]
         except Exception as error:
             if isinstance(error, OUTAGE) and not isinstance(error, ValueError):
                 raise
@@ -147,23 +141,10 @@ class Journal:
                 raise ConnectionError(str(error)) from error  # The entries are not at fault, so they wait.
             if len(lines) > 1:
                 return [(await self._apply([line]))[0] for line in lines]
+            path = await asyncio.to_thread(self.spool.add, lines, rejected=True)
             self.dropped += 1
-            logger.error("The database rejected %s: %r", lines[0].partition(",")[0][1:], error)
+            logger.error("A record could not be stored (%s), and is kept in %s", type(error).__name__, path)
             return [None]
-
-    def _spool(self, lines: list[str]) -> Path:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._last_number += 1
-        path = self._folder / f"{self._id}-{self._last_number:010}.jsonl"
-        draft = path.with_suffix(".part")
-        try:
-            with draft.open("w", encoding="utf-8") as file:
-                file.write("\n".join(lines))
-                file.flush()
-                os.fsync(file.fileno())
-            return draft.rename(path)
-        finally:
-            draft.unlink(missing_ok=True)  # On a full disk, each try would leave one.
 
     async def _keep_replaying(self) -> None:
         while True:
@@ -173,15 +154,21 @@ class Journal:
     async def replay(self) -> None:
         """Deliver the spool, including what a dead process left, if the database is there."""
         with surviving("deliver the spool"):
-            while paths := await asyncio.to_thread(lambda: sorted(self._folder.glob("*.jsonl"))):
-                with (self._folder / "lock").open("ab") as lock:
-                    fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    for path in paths:
-                        text = await asyncio.to_thread(path.read_text, encoding="utf-8")
-                        await asyncio.wait_for(self._apply(text.split("\n")), 6 * _PATIENCE_S)
-                        await asyncio.to_thread(path.unlink)
+            while paths := await asyncio.to_thread(self.spool.waiting):
+                await self._deliver(paths)
         if delivered := await asyncio.to_thread(_missing, list(self._own_files)):
             self._own_files = [path for path in self._own_files if path not in delivered]
+
+    async def retry_rejected(self) -> None:
+        """This may be a later version than the one that could not store them."""
+        if paths := await asyncio.to_thread(self.spool.rejected):
+            await self._deliver(paths)
+
+    async def _deliver(self, paths: list[Path]) -> None:
+        with self.spool.locked():
+            for path in paths:
+                await asyncio.wait_for(self._apply(await asyncio.to_thread(read, path)), 6 * _PATIENCE_S)
+                await asyncio.to_thread(path.unlink)
 
 
 def _missing(paths: list[Path]) -> set[Path]:

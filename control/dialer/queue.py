@@ -13,6 +13,7 @@ from haanji.control.calls.closing import close_call
 from haanji.control.calls.retry import wait_after_all_routes_failed
 from haanji.control.db.signals import CHANNEL
 from haanji.control.dialer.claim import RouteLimits, RoutesFor
+from haanji.control.dialer.faults import DialFaults
 from haanji.control.dialer.held import HeldChannels
 from haanji.control.dialer.rules import FACTS, Close, Wait, objection
 from haanji.control.ids import new_id
@@ -48,8 +49,9 @@ with recursive lanes as (
         order by lane, due_at limit 1) next)
 select c.*, {FACTS}
 from lanes, lateral (
-    select id, profile, tenant, reference, phone, zone, failed_routes, due_at, expires_at, parent_id
+    select id, profile, lang, tenant, reference, phone, zone, failed_routes, due_at, expires_at, parent_id
     from calls where status = 'queued' and lane = lanes.lane and due_at <= moment()
+      and profile || '/' || lang <> all($2::text[])
     order by due_at limit {_HEADS}) c
 where lanes.campaign_id is null or (select state from campaigns where id = lanes.campaign_id) = 'running'
 order by c.parent_id is null, lanes.campaign_id is not null, c.due_at"""
@@ -108,24 +110,30 @@ class DialQueue:
         limits: Mapping[str, RouteLimits],
         routes_for: RoutesFor,
         held: HeldChannels,
+        faults: DialFaults,
     ) -> None:
         self._store = store
         self._settings = settings
         self._limits = limits
         self._routes_for = routes_for
         self._held = held
+        self._faults = faults
 
     async def claim(self) -> Taken | bool:
         """The next call. Otherwise True if some were set aside, so that there may be more behind them."""
         async with self._store.transaction() as connection:
             await connection.execute(_TAKE_TURN)
+            await self._faults.refresh(connection)
             rows = await connection.fetch(_USAGE, list(self._limits), self._held.worker, self._held.now())
             usage = {row["name"]: row for row in rows}
             if usage and all(row["calls"] >= self._limits[name].max_calls for name, row in usage.items()):
                 return False
             moved = False
-            for call in await connection.fetch(_NEXT, self._settings.daily_cap):
-                verdict = objection(call, self._settings) or await self._route(connection, call, usage)
+            for call in await connection.fetch(_NEXT, self._settings.daily_cap, self._faults.skipped()):
+                objected = objection(call, self._settings)
+                if not objected and self._faults.holds(call["profile"], call["lang"]):
+                    return True
+                verdict = objected or await self._route(connection, call, usage)
                 if isinstance(verdict, str):
                     attempt_id = new_id()
                     if await connection.fetchval(_CLAIM, call["id"], attempt_id, verdict):

@@ -15,6 +15,7 @@ from haanji.control.control_plane import ControlPlane
 from haanji.control.db.pool import OUTAGE, surviving
 from haanji.control.db.signals import HANGUP, QUEUE, nap
 from haanji.control.dialer.claim import Claim, Finished, Handler, Held, RouteLimits, RoutesFor
+from haanji.control.dialer.faults import DialFaults
 from haanji.control.dialer.held import HeldChannels
 from haanji.control.dialer.leases import BEAT_S, Leases
 from haanji.control.dialer.queue import Cleared, DialQueue, Taken
@@ -61,7 +62,8 @@ class Scheduler:
         self._has_room, self._pause_s = has_room, pause_s
         self._call_s = _USUAL_CALL_S
         self._held = HeldChannels(plane.store, held)
-        self._queue = DialQueue(plane.store, plane.dialer, limits, routes_for, self._held)
+        self.faults = DialFaults(plane.dispatcher.fault)
+        self._queue = DialQueue(plane.store, plane.dialer, limits, routes_for, self._held, self.faults)
         self._tasks: set[asyncio.Task[None]] = set()
         self._hangups: dict[str, asyncio.Event] = {}
         self._wake = asyncio.Event()
@@ -204,6 +206,7 @@ class Scheduler:
         """Everything between the claim and the dial. If it comes to nothing, the call goes back."""
         reason, wait_s, cancel = "postponed", 0.0, False
         try:
+            await self._refit_payload(taken)
             unchanged = await self._plane.hooks.before_dial(taken.profile, taken.call_id)
             if unchanged and not self.draining and (cleared := await self._queue.clear(taken)):
                 return cleared
@@ -217,6 +220,20 @@ class Scheduler:
             release_claim, attempt_id=taken.attempt_id, reason=reason, wait_s=wait_s, cancel=cancel
         )
         return None
+
+    async def _refit_payload(self, taken: Taken) -> None:
+        """The profile may have been edited since the call was queued."""
+        profile, pool = self._plane.catalog.get(taken.profile), self._store.pool
+        stored, lang = await pool.fetchrow("select payload, lang from calls where id = $1", taken.call_id)
+        declared = profile.spec.payload.keys()
+        # A field that is gone can be dropped, unless another is missing: that may be its new name.
+        given = {name: stored[name] for name in declared} if declared <= stored.keys() else stored
+        try:
+            payload = self._plane.dispatcher.payload(profile, given, lang)
+        except HaanjiError as error:
+            raise HaanjiError(f"the profile has changed since it was queued: {error}") from None
+        if stored | payload != stored:
+            await pool.execute("update calls set payload = $2 where id = $1", taken.call_id, stored | payload)
 
     async def _converse(self, handler: Handler, claim: Claim, log: AttemptLog) -> None:
         current_call_id.set(claim.call.id)

@@ -80,6 +80,10 @@ async def forget(store: Store, phone: str) -> Forgotten:
             phone,
         )
         await connection.execute(_ERASE_PROBLEMS, phone[-8:])
+        attempts = await connection.fetchval(
+            "select array(select id from attempts where call_id = any($1))", ids
+        )
+        await asyncio.to_thread(store.journal.spool.erase_rejected, [phone, *ids, *attempts])
         await erase_at_carriers(connection, ids)
         erasures = await _erase(connection, ids, whole=True)
         return Forgotten(len(ids), erasures, await forget_in_tables(connection, phone))

@@ -10,7 +10,7 @@ import typer
 
 from haanji.cli.common import ConfigOption
 from haanji.cli.control_plane import with_plane
-from haanji.control.hooks import by_precedence
+from haanji.control.hooks import declared_commands
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.hooks import Command
 from haanji.pipeline.profile.catalog import Catalog
@@ -22,10 +22,9 @@ app = typer.Typer()
 @app.command()
 def commands(config: ConfigOption = None) -> None:
     """List the commands that profiles add."""
-    for profile in by_precedence(load_profiles(load_settings(config))):
-        for command in profile.members(Command):
-            summary = (inspect.getdoc(command.run) or "").partition("\n")[0]
-            print(f"{f'haanji {command.group} {command.name}':<26} {summary}")
+    for command, _ in declared_commands(load_profiles(load_settings(config))):
+        summary = (inspect.getdoc(command.run) or "").partition("\n")[0]
+        print(f"{f'haanji {command.group} {command.name}':<26} {summary}")
 
 
 def find(group: str, arguments: list[str]) -> typer.Typer | None:
@@ -37,10 +36,9 @@ def find(group: str, arguments: list[str]) -> typer.Typer | None:
     except HaanjiError:  # The command itself reports it.
         catalog = Catalog()
     found = typer.Typer(callback=lambda: None, no_args_is_help=True)
-    for profile in by_precedence(catalog):
-        for command in profile.members(Command):
-            if command.group == group:
-                found.command(command.name)(_adapt(command, profile.name))
+    for command, profile in declared_commands(catalog):
+        if command.group == group:
+            found.command(command.name)(_adapt(command, profile.name))
     return found if found.registered_commands else None
 
 

@@ -1,5 +1,6 @@
 """The program that the supervisor starts. Standard input is the link."""
 
+import logging
 import os
 import socket
 import sys
@@ -8,9 +9,12 @@ import uvloop
 
 from haanji.pipeline.errors import HaanjiError
 from haanji.process import Shutdown, on_stop_signals, prepare, running_engine
-from haanji.settings import load_settings
+from haanji.settings import load_profiles, load_settings
 from haanji.telephony.route import RouteError
 from haanji.workers.member import Member, Orders
+from haanji.workers.reload import check_profiles_kept, needing_restart
+
+logger = logging.getLogger(__name__)
 
 
 def _take_link() -> socket.socket:
@@ -29,6 +33,10 @@ async def _work(orders: Orders) -> int:
         settings = load_settings(orders.config)
         settings.worker.id = f"{settings.worker.id or 'w'}-{os.getpid()}"
         prepare(settings)
+        if changed := needing_restart(settings, orders.fixed):
+            logger.warning("A reload cannot change %s: restart the server for that", ", ".join(changed))
+        if orders.serving:
+            check_profiles_kept(load_profiles(settings), orders.serving)
         from haanji.control.store import background
 
         async with running_engine(settings, orders.role, member) as engine, background(member.report(engine)):

@@ -37,6 +37,10 @@ class Orders(BaseModel):
     url: str
     sip_port: int
     tls_port: int
+    fixed: dict[str, str] = {}
+    """Digests of the settings that the supervisor holds."""
+    serving: list[str] = []
+    """The profiles that work in the workers which this one would replace."""
 
 
 class Member:
@@ -62,6 +66,7 @@ class Member:
     async def report(self, engine: "Engine") -> None:
         """The first report says that we are ready."""
         self._engine, beats = engine, 0
+        self.link.send("profiles", [profile.name for profile in engine.catalog.working()])
         while True:
             state = engine.scheduler.active, engine.has_room(), engine.scheduler.draining
             self.link.send("status", engine.settings.worker.id, *state, self._sip_hosts(engine))

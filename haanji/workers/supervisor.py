@@ -16,6 +16,7 @@ from haanji.web import listen, local_url, owner_token
 from haanji.workers.front import Front, Seat
 from haanji.workers.link import Link, link_pair
 from haanji.workers.member import BEAT_S, Orders
+from haanji.workers.reload import fixed_at_start
 
 logger = logging.getLogger(__name__)
 
@@ -38,6 +39,7 @@ class _Worker:
         self.seat: Seat | None = None
         self.outdated = self.dismissed = False
         self.problem: str | None = None
+        self.profiles: list[str] = []
         self.began_s = asyncio.get_running_loop().time()
         self._front = front
         ours, theirs = link_pair()
@@ -49,6 +51,7 @@ class _Worker:
         handlers: dict[str, Callable[..., None]] = {
             "status": self._on_status,
             "failed": self._on_failure,
+            "profiles": self.profiles.extend,
             "http": front.pass_on,
             "sip": lambda data, peer: front.sip.send(data, Peer(*peer)),
             "metrics": lambda samples: front.tell_all("metrics", self.number, samples, but=self.number),
@@ -102,6 +105,7 @@ class Supervisor:
                     url=local_url(settings.http.host, listener.getsockname()[1]),
                     sip_port=front.sip.port,
                     tls_port=front.sip.tls_port,
+                    fixed=fixed_at_start(settings),
                 )
                 on_stop_signals(self._stop)
                 asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, self._reload)
@@ -135,10 +139,12 @@ class Supervisor:
             announce(self._settings, self._orders.url)
         # One goes first, so that downloads, migrations and any complaint about the settings happen once.
         wanted = self._count if ready else 1
-        if asyncio.get_running_loop().time() >= self._pause_until_s:
+        if asyncio.get_running_loop().time() >= self._pause_until_s and len(current) < wanted:
+            serving = sorted({name for worker in staying if worker.outdated for name in worker.profiles})
+            orders = self._orders.model_copy(update={"serving": serving})
             try:
                 for _ in range(wanted - len(current)):
-                    self._workers.append(_Worker(self._orders, self._front))
+                    self._workers.append(_Worker(orders, self._front))
             except OSError as error:
                 logger.error("Cannot start a worker: %s", error)
                 self._back_off()

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import httpx
 
 from haanji.control.api.app import create_app
-from haanji.control.calls.outcome import commit_outcome
+from haanji.control.calls.outcome import block_number, commit_outcome
 from haanji.control.calls.records import get_call
 from haanji.control.control_plane import ControlPlane
 from haanji.control.dialer.claim import Finished, RouteLimits
@@ -95,7 +95,7 @@ class Rig:
 
     async def synced(self):
         """Wait for earlier writes, which a loaded machine may have sent through the spool."""
-        await self.store.journal.post(nothing)
+        await self.store.journal.post(block_number, phone="")
         while self.store.journal.behind:
             await self.store.journal.replay()
 
@@ -121,10 +121,6 @@ class Rig:
             transport=transport, base_url="http://haanji", headers=headers
         ) as client:
             yield client
-
-
-async def nothing(connection):
-    pass
 
 
 @asynccontextmanager

@@ -5,7 +5,9 @@ from urllib.parse import urlsplit
 import pytest
 
 from haanji.control.calls.outcome import block_number, commit_outcome
+from haanji.control.db import writes
 from haanji.control.dialer.claim import Finished
+from haanji.control.recordings.erase import forget
 from haanji.control.store import open_store
 from haanji.pipeline.record import Ending, Turn
 from haanji.telephony.events import EndReason
@@ -85,6 +87,30 @@ async def test_one_bad_write_does_not_take_others_with_it(rig):
     journal.post(block_number, phone="+919800000002")
     await rig.synced()
     assert (await rig.store.pool.fetchval("select count(*) from do_not_call"), journal.dropped) == (2, 1)
+
+
+async def test_what_cannot_be_read_is_kept_and_tried_again_by_a_later_version(rig, monkeypatch):
+    journal = rig.store.journal
+    later, damaged = b'["block_forever", {"phone": "+919800000002"}]', b'["append", {"turns\xff'
+    journal.spool.folder.mkdir()
+    lines = [later, damaged, b'["block_number", {"phone": "+919800000001"}]']
+    (journal.spool.folder / "a.jsonl").write_bytes(b"\n".join(lines))
+    await journal.replay()
+    assert await rig.store.pool.fetchval("select array_agg(phone) from do_not_call") == ["+919800000001"]
+    assert [path.read_bytes() for path in journal.spool.rejected()] == [later, damaged]
+
+    monkeypatch.setitem(writes._FUNCTIONS, "block_forever", writes._FUNCTIONS["block_number"])
+    await journal.retry_rejected()
+    assert await rig.store.pool.fetchval("select count(*) from do_not_call") == 2
+    assert [path.read_bytes() for path in journal.spool.rejected()] == [damaged]
+
+
+async def test_forgetting_a_number_reaches_rejected_records(rig):
+    spool = rig.store.journal.spool
+    other = '["unknown", {"phone": "+919800000002"}]'
+    spool.add(['["unknown", {"phone": "+919800000001"}]', other], rejected=True)
+    await forget(rig.store, "+919800000001")
+    assert [path.read_text() for path in spool.rejected()] == [other]
 
 
 async def test_with_no_disk_either_writes_wait_in_memory(rig, database_url, tmp_path):

@@ -42,6 +42,34 @@ def test_the_environment_beats_dotenv_which_beats_the_file(load):
     assert (settings.http.host, settings.sip.port, settings.http.port) == ("127.0.0.2", 2, 3)
 
 
+@pytest.mark.parametrize("name", ["haanji_dialer__mode", "Haanji_Dialer__Mode", "HAANJI_dialer__mode"])
+def test_a_variable_is_read_in_any_letter_case(load, name):
+    assert load('[dialer]\nmode = "live"', f"{name}=dry_run").dialer.mode == "dry_run"
+    assert (
+        load('[dialer]\nmode = "live"', "HAANJI_DIALER__MODE=live", **{name: "dry_run"}).dialer.mode
+        == "dry_run"
+    )
+
+
+def test_vendor_keys_and_the_database_are_read_in_any_letter_case(load):
+    settings = load(dotenv="sarvam_api_key=key\ndatabase_url=postgresql://db/haanji")
+    assert (list(settings.keys), settings.postgres_url) == (["SARVAM_API_KEY"], "postgresql://db/haanji")
+
+
+@pytest.mark.parametrize(
+    ("dotenv", "cause"),
+    [
+        ("HAANJI_DIALER__MODE=live\nhaanji_dialer__mode=dry_run", "set twice"),
+        ("DIALER__MODE=dry_run", "did you mean HAANJI_DIALER__MODE"),
+        ("dialer.mode=dry_run", "did you mean HAANJI_DIALER__MODE"),
+        ("haanji.dialer.mode=dry_run", "HAANJI_DIALER__MODE"),
+    ],
+)
+def test_a_variable_that_would_be_ignored_is_refused(load, dotenv, cause):
+    with pytest.raises(HaanjiError, match=cause):
+        load(dotenv=dotenv)
+
+
 @pytest.mark.parametrize("password", ["[not json", "${HOME}", "007"])
 def test_a_password_stays_as_typed_and_finds_its_trunk(load, password):
     settings = load(TRUNK, f"HAANJI_TRUNKS__MY_TRUNK__PASSWORD='{password}'")
