@@ -89,6 +89,7 @@ class HostedTurn:
     text: str
     start_ms: int | None = None
     end_ms: int | None = None
+    interrupted: bool = False
 
 
 @dataclass(frozen=True, slots=True)

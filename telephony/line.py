@@ -6,12 +6,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
+from haanji.media.rtp.digits import GAP_FRAMES, KEYS
+from haanji.media.samples import SILENCE, Samples
+from haanji.media.tones import key_tone
 from haanji.media.utterance import Utterance
 from haanji.media.wire import Wire
 from haanji.telephony.events import Answered, Ended, LineEvent
 
 MAX_EVENTS = 20_000
-"""Keys, words and the like in one call, which bounds every queue that they wait in. Then it is hung up."""
+"""A call is hung up after this many keys, words and the like, which bounds every queue that they wait in."""
+ACCEPT_KEY = "1"
+"""The key with which a person accepts a warm transfer. Any other declines it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,8 +29,21 @@ class LineInfo:
     local: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class TransferSummary:
+    """What the person who is offered a warm transfer hears. It should end by asking them to press 1."""
+
+    text: str
+    lang: str
+    audio: Utterance | None = None
+    """The text in the agent's voice, which may still be arriving. SIP needs it; Twilio speaks `text`."""
+
+
 class Line(ABC):
-    """Events wait until someone listens, so that none is lost between dialling and the conversation."""
+    """One leg of a call.
+
+    Events wait until someone listens, so that none is lost between dialling and the conversation.
+    """
 
     recorded = False
     """Whether the carrier makes a recording of its own, to be copied after the call."""
@@ -68,8 +88,15 @@ class Line(ABC):
     async def answer(self) -> None:  # noqa: B027
         """Pick up an incoming call, on routes where it is still ringing. `Answered` follows."""
 
-    async def transfer(self, target: str) -> bool:
-        """Hand the caller to a phone number or SIP address. On False the caller is still with us."""
+    async def transfer(self, target: str, summary: TransferSummary | None = None) -> bool:
+        """Hand the caller to a phone number or SIP address. On False the caller is still with us.
+
+        With a `summary` the transfer is warm: the caller holds until the person has heard it and accepted.
+        """
+        return False
+
+    def send_digits(self, keys: str) -> bool:
+        """Signal key presses outside the audio. Returns False on a line that has no way to."""
         return False
 
     def report(self) -> dict[str, Any]:
@@ -79,6 +106,17 @@ class Line(ABC):
 
 class AudioLine(Line):
     wire: Wire
+
+    def press_keys(self, keys: str) -> Samples:
+        """Press keys now, and return the audio that the caller of this method must play meanwhile.
+
+        That is the keys' tones, or an equal length of silence on a line that signals keys itself.
+        """
+        if unknown := set(keys) - set(KEYS):
+            raise ValueError(f"{min(unknown)!r} is not a telephone key")
+        gap = np.tile(SILENCE, GAP_FRAMES)
+        tones = np.concatenate([gap, *(part for key in keys for part in (key_tone(key), gap))])
+        return np.zeros_like(tones) if self.send_digits(keys) else tones
 
     def playing(self, utterance: Utterance) -> None:
         """A phrase of the agent's has begun to play, for lines that show captions."""

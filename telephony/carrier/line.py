@@ -13,7 +13,7 @@ from enum import IntEnum
 from typing import TYPE_CHECKING, Any
 
 from haanji.telephony.events import Answered, Ended, EndReason, LineEvent, Ringing
-from haanji.telephony.line import Line, LineInfo
+from haanji.telephony.line import Line, LineInfo, TransferSummary
 from haanji.telephony.route import Dial
 
 if TYPE_CHECKING:
@@ -129,7 +129,7 @@ class CarrierLine(Line):
         self._news.set()
         self.advance(Stage.CONNECTED)
 
-    async def transfer(self, target: str) -> bool:
+    async def transfer(self, target: str, summary: TransferSummary | None = None) -> bool:
         number = re.sub(r"^tel:|[ ()-]", "", target)
         target = number if re.fullmatch(r"\+?[0-9]+", number) else target.strip()
         if not re.fullmatch(r"\+?[0-9]+|sips?:\S+", target) or self.ended.done():

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from haanji.media.g711 import CODECS
 from haanji.media.rtp.session import RtpConfig
 from haanji.telephony.events import Answered, Digit, Ended, EndReason
-from haanji.telephony.line import AudioLine, LineInfo
+from haanji.telephony.line import AudioLine, LineInfo, TransferSummary
 from haanji.telephony.sip import info as info_digits
 from haanji.telephony.sip.address import ParseError, Uri
 from haanji.telephony.sip.answering import Answering
@@ -77,8 +77,8 @@ class SipLine(AudioLine):
         with self.endpoint.step():
             self.call.hangup()
 
-    def send_digits(self, keys: str) -> None:
-        """By RFC 4733 where the trunk agreed to it, else by INFO."""
+    def send_digits(self, keys: str) -> bool:
+        """Keys go by RFC 4733 where the trunk agreed to it, else by INFO."""
         if unknown := set(keys) - set(info_digits.KEYS):
             raise ValueError(f"{min(unknown)!r} is not a telephone key")
         if self.call.plan and self.call.plan.digit_type is not None:
@@ -86,8 +86,9 @@ class SipLine(AudioLine):
         else:
             with self.endpoint.step():
                 info_digits.send(self.call, keys)
+        return True
 
-    async def transfer(self, target: str) -> bool:
+    async def transfer(self, target: str, summary: TransferSummary | None = None) -> bool:
         uri = self._uri_of(target)
         if uri is None or self._transferring or self.ended.done() or not self.call.up:
             return False

@@ -91,6 +91,10 @@ class RelayLine(SocketLine, TextLine):
             async with asyncio.timeout_at(self._spoken_at):
                 await self._caller_acted.wait()
 
+    def send_digits(self, keys: str) -> bool:
+        self._send(type="sendDigits", digits=keys)
+        return True
+
     def release(self) -> None:
         self._send(type="end")
         super().release()
