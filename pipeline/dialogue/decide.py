@@ -12,14 +12,18 @@ from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.slots import names_a_day, objection, read_fields
 from haanji.pipeline.dialogue.state import Decision, Do, Move, State, Wait
 from haanji.pipeline.language.cues import holds_turn, listener_kind, machine_kind
-from haanji.pipeline.language.understand import BUILT_IN_INTENTS, Meaning, Understander, understander
+from haanji.pipeline.language.understand import (
+    AN_ACTION,
+    BUILT_IN_INTENTS,
+    Meaning,
+    Understander,
+    understander,
+)
 from haanji.pipeline.language.words import words
 
 MAX_CHARACTERS = 2000
 """Several minutes of speech. A longer turn is not read at all: the part left out could reverse the rest."""
 KEYS = {"1": "yes", "2": "no"}
-AN_ACTION = "an action"
-"""What a question is about when no intent names it."""
 FEW_WORDS = 2
 ONE_SENTENCE = 15
 

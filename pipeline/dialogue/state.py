@@ -59,6 +59,10 @@ class State:
     """The intent that the last yes or no was about."""
     trusted: bool = False
     """The flow has reached a step that ends its `withhold`."""
+    named: tuple[str, ...] = ()
+    """Fields that the caller wants changed, and has still to be asked for."""
+    settled: bool = False
+    """The flow has reached an optional step, so only a real objection undoes the outcome."""
 
     def copy(self) -> "State":
         """Results are shared with the copy, as a tool that has run cannot be taken back."""
@@ -89,6 +93,8 @@ class Move:
     text: Text = ""
     question: bool = False
     """The caller asked something."""
+    words: str = ""
+    """The correction that leads to `step`, in the caller's words. It may be from an earlier turn."""
 
 
 @dataclass(frozen=True, slots=True)

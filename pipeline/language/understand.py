@@ -18,6 +18,8 @@ _BEFORE_OWN = (*_URGENT, "callback", "repeat", "wait")
 _AFTER_OWN = ("someone_else", "not_ordered", "cancel", "confirm", "goodbye", "hello")
 BUILT_IN_INTENTS = _BEFORE_OWN + _AFTER_OWN
 _UNTELLING = MARKS | {"glue", "loose", "subject", "polite", "closer", "want", "request", "reaction", "soft"}
+AN_ACTION = "an action"
+"""What a question is about when no intent names it."""
 _SWITCH_WORDS = 3
 _FULL_STOP = re.compile(r"[.।]\s+(?=\S)")
 
@@ -70,6 +72,11 @@ class Understander:
         # Recognisers put a full stop at any pause: "Yes, go ahead. With the order." A yes must do without it.
         joined = self._read(run_on, yes_no, about, names)
         return joined if "yes" in (meaning.answer, joined.answer) else meaning
+
+    def consent(self, text: str, about: str | None = None) -> bool | None:
+        """Whether words are a certain yes, or a certain no, to a question that acts. None if neither."""
+        answer = self.understand(text, about=about or AN_ACTION).answer
+        return {"yes": True, "no": False}.get(answer or "")
 
     def _read(self, text: str, yes_no: bool, about: str | None, names: Iterable[str]) -> Meaning:
         tokens = self.lexicon.tokens(text)
