@@ -16,6 +16,8 @@ _MURMURS = frozenset(
 _PADDING = frozenset({"glue", "topic", "closer", PAUSE, QUESTION})
 _AGREEMENT = frozenset({"keep", "want", "garbled", INTENT + "confirm", INTENT + "goodbye"})
 _NO_OBJECTION = _AGREEMENT | {INTENT + "hello"}
+_BARE_ANSWER = _MURMURS | {"no"}
+_STOPS = ".।॥…! "
 # A screener's script also says "record" and "not available", and a mailbox's may blame the network.
 _MACHINES: tuple[MachineKind, ...] = ("screening", "voicemail", "hold", "network")
 
@@ -55,9 +57,18 @@ def may_end(text: str, folder: Path | None = None) -> bool:
 
 def only_greets(text: str, folder: Path | None = None) -> bool:
     """Whether the words are just "hello", after which people often pause and go on."""
-    reader = understander(folder)
-    roles = {term.role for term in reader.terms(reader.lexicon.tokens(text))}
-    return roles - {PAUSE, QUESTION, "polite"} == {INTENT + "hello"}
+    return _roles(text, folder) == {INTENT + "hello"}
+
+
+def join_pieces(earlier: str, later: str, folder: Path | None = None) -> str:
+    """Joins two transcripts of one turn, without the full stop that a recogniser puts at any cut.
+
+    That stop would turn "Cancel. मत करो।" into a cancellation. It stays after a bare yes or no, which would
+    otherwise take the next words for its own: "No. Cancel it."
+    """
+    if not (earlier and later):
+        return earlier or later
+    return f"{earlier if _roles(earlier, folder) <= _BARE_ANSWER else earlier.rstrip(_STOPS)} {later}"
 
 
 def machine_kind(text: str, folder: Path | None = None) -> MachineKind | None:
@@ -65,3 +76,8 @@ def machine_kind(text: str, folder: Path | None = None) -> MachineKind | None:
     lexicon = understander(folder).lexicon
     found = {span.label for span in lexicon.machines.scan(lexicon.words(text))}
     return next((kind for kind in _MACHINES if kind in found), None)
+
+
+def _roles(text: str, folder: Path | None) -> set[str]:
+    reader = understander(folder)
+    return {term.role for term in reader.terms(reader.lexicon.tokens(text))} - {PAUSE, QUESTION, "polite"}
