@@ -3,7 +3,7 @@
 import re
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -15,6 +15,7 @@ from haanji.pipeline.actions.context import Text, in_language
 from haanji.pipeline.dialogue.contract import Say
 from haanji.pipeline.dialogue.state import State, Wait
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.speakable import say_when, speakable
 from haanji.pipeline.profile.flow import Slot, Step
 from haanji.pipeline.profile.profile import Profile
@@ -46,10 +47,11 @@ _fixed_phrases = lru_cache(maxsize=4096)(_split)
 
 
 class Script:
-    def __init__(self, profile: Profile, call: CallInfo) -> None:
+    def __init__(self, profile: Profile, call: CallInfo, settings: Mapping[str, Any] | None = None) -> None:
         self.profile = profile
         self.flow = profile.spec.flow
         self.call = call
+        self._settings = settings
         self.languages = profile.vocabulary
         """The folder of the profile's own vocabulary."""
         self._began_s = time.monotonic()
@@ -86,9 +88,20 @@ class Script:
             return bool(self.step(state).yes)
         return state.wait in (Wait.READ_BACK, Wait.SUMMARY, Wait.CONSENT)
 
+    def expectation(self, state: State) -> Expectation:
+        """What kind of answer the field that was asked for wants."""
+        slot = self.slot(state.slot)
+        if slot.type == "text":
+            return Expectation("address" if slot.pauses else "open")
+        phrases = tuple(name for names in self.choices(state, state.slot).values() for name in names)
+        return Expectation(
+            "time" if slot.type == "datetime" else slot.type, slot.length, phrases, slot.secret
+        )
+
     def values(self, state: State) -> dict[str, Any]:
         known = {name: value for name, value in state.values.items() if value is not None}
-        values = self.profile.values(self.call.payload, state.lang, self.now) | state.results | known
+        values = self.profile.values(self.call.payload, state.lang, self.now, self._settings)
+        values |= state.results | known
         offered = {name: self._choices(slot, values) for name, slot in self.profile.spec.fields.items()}
         values["choices"] = {name: [words[0] for words in one.values()] for name, one in offered.items()}
         values["labels"] = {
@@ -142,6 +155,10 @@ class Script:
         if (words, lang) not in self._phrases:
             self._phrases[words, lang] = _split(words, lang, self.languages)
         return self._phrases[words, lang]
+
+    def whole(self, state: State, words: str) -> Say:
+        """Words as one phrase that is not worth caching."""
+        return Say(words, speakable(words, state.lang, self.languages), state.lang, recurs=False)
 
     def question(self, state: State, *, whole: bool) -> list[Say]:
         """The pending question: as it was first put, or else in its short form."""

@@ -62,20 +62,23 @@ class Walker:
         self.line("give_up")
         self._end()
 
-    def fill(self, found: dict[str, Any]) -> None:
+    def fill(self, found: dict[str, Any], words: str = "") -> None:
         self.state.values.update(found)
         self.state.checked = self.state.checked.difference(found)
         for name, value in found.items():
-            self.log.event("field", name=name, value="****" if self.script.slot(name).secret else value)
+            if self.script.slot(name).secret:
+                self.log.event("field", name=name, value="****")
+            else:
+                self.log.event("field", name=name, value=value, words=words or self.turn.words)
 
     def forget(self, names: list[str]) -> None:
         for name in names:
             self.state.values.pop(name, None)
 
-    async def go(self, target: str, found: dict[str, Any] | None = None) -> None:
+    async def go(self, target: str, found: dict[str, Any] | None = None, words: str = "") -> None:
         """Take steps from `target` until one waits for the caller. `found` survives any `forget`."""
         state, found = self.state, found or {}
-        self.fill(found)
+        self.fill(found, words)
         for _ in range(MAX_STEPS):
             step = self.script.flow.steps[target]
             state.step, state.unclear = target, 0
@@ -231,7 +234,8 @@ class Walker:
             return await self._run_tool(step)
         if address := script.render(state, step.transfer):
             self.wait(Wait.TRANSFER)
-            self.turn.add([Transfer(address)])
+            summary = script.render(state, step.summary)
+            self.turn.add([Transfer(address, script.whole(state, summary) if summary else None)])
             return ""
         taken = (branch.next for branch in step.branch if script.evaluate(state, branch.when))
         return next(taken, "") or self._onward(step)

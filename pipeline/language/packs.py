@@ -4,12 +4,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-import yaml
-
-from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.yaml_file import YamlFile
 
 BUNDLED = Path(__file__).parent / "vocabulary"
-_Loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # Every value is text: `no` is a word here.
 
 
 def language_code(lang: str) -> str:
@@ -17,13 +14,7 @@ def language_code(lang: str) -> str:
 
 
 def read_table(path: Path) -> dict[str, Any]:
-    try:
-        table = yaml.load(path.read_bytes(), _Loader) or {}
-    except (OSError, yaml.YAMLError) as error:
-        raise HaanjiError(f"{path} cannot be read as YAML in UTF-8: {error}") from None
-    if not isinstance(table, dict):
-        raise HaanjiError(f"{path} must hold lines of the form `name: value`")
-    return table
+    return {name: value for name, value in YamlFile(path).data.items() if value is not None}
 
 
 @cache

@@ -1,32 +1,34 @@
 """Faults that the schema cannot see: names that point nowhere, broken templates, endless loops."""
 
+import inspect
 import re
 from collections.abc import Iterable, Iterator
-from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from jinja2 import TemplateSyntaxError
 
-from haanji.pipeline.profile.flow import Place, Step
+from haanji.pipeline.errors import unknown
+from haanji.pipeline.language.packs import language_code
+from haanji.pipeline.profile.flow import Step
 from haanji.pipeline.profile.profile import HUMAN, Profile, built_in_lines
-from haanji.pipeline.profile.templates import BUILT_IN
+from haanji.pipeline.profile.templates import BUILT_IN, RESERVED
+from haanji.pipeline.yaml_file import Place
 
 Faults = Iterator[tuple[Place, str]]
 STATUSES = ("blocked", "approval", "escalated", "failed")
+FOR_A_MODEL = ("goal", "prompt", "rules")
+ESSENTIAL_LINES = """clarify yes_or_no be_sure here wait working nudge still_there silence robot who withheld
+screener one_language unknown anything_else go_ahead not_done what_to_change past out_of_range correction
+give_up do_not_call no_recording apology time_limit transfer_failed goodbye"""
+"""Every language must give these. The other built-in lines are rarer, and fall back to English."""
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
-
-
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
-    known = sorted(known)
-    guess = get_close_matches(name, known, n=1)
-    hint = f"did you mean `{guess[0]}`?" if guess else f"there are: {', '.join(known) or 'none'}"
-    return f"there is no {kind} `{name}`; {hint}"
 
 
 def faults(profile: Profile) -> Faults:
     yield from _names(profile)
     for name, step in profile.spec.flow.steps.items():
         yield from ((("flow", "steps", name, *place), fault) for place, fault in _step(profile, step))
+    yield from _bot(profile)
     yield from _loops(profile)
     yield from _texts(profile)
     yield from ((("policy", *place), fault) for place, fault in profile.policy.problems(profile.tools))
@@ -73,9 +75,11 @@ def _names(profile: Profile) -> Faults:
             yield from _refer(("flow", "withhold", "fields"), "payload field", name, spec.payload)
         for name in flow.withhold.until:
             yield from _refer(("flow", "withhold", "until"), "step", name, flow.steps)
+    for name in spec.tools or ():
+        yield from _refer(("tools",), "tool", name, profile.tools)
     for name in spec.lines:
-        yield from _refer(("lines", name), "built-in line", name, built_in_lines())
-    taken = set(BUILT_IN)
+        yield from _refer(("lines", name), "built-in line", name, built_in_lines(None))
+    taken = set(RESERVED)
     for section, names in (("payload", spec.payload), ("fields", spec.fields)):
         for name in names:
             if not name.isidentifier():
@@ -92,6 +96,21 @@ def _names(profile: Profile) -> Faults:
                 yield ("payload", name, key), str(error)
     for name, slot in spec.fields.items():
         yield from _expression(profile, ("fields", name, "choices_from"), slot.choices_from)
+
+
+def _bot(profile: Profile) -> Faults:
+    if not profile.spec.bot:
+        return
+    file, _, name = profile.spec.bot.partition(":")
+    if profile.bot is None:
+        yield ("bot",), f"the profile has no file {file} with a function `{name}`"
+    elif not inspect.iscoroutinefunction(profile.bot):
+        yield ("bot",), f"write it as `async def {name}(transport, call)`"
+    else:
+        try:
+            inspect.signature(profile.bot).bind(None, None)
+        except TypeError:
+            yield ("bot",), f"`{name}` must take two arguments, `transport` and `call`"
 
 
 def _intent(profile: Profile, place: Place, key: str) -> Faults:
@@ -152,14 +171,14 @@ def _texts(profile: Profile) -> Faults:
     for place, text in profile.texts():
         versions = text if isinstance(text, dict) else {"": text}
         for code, source in versions.items():
-            for _, fault in template_faults(profile, source, spoken=place[-1] != "goal"):
+            for _, fault in template_faults(profile, source, spoken=place[-1] not in FOR_A_MODEL):
                 yield (*place, code), fault
-        given = {code.partition("-")[0] for code in versions}
+        given = {language_code(code) for code in versions}
         for lang in profile.languages:
-            if not given & {"", lang.partition("-")[0]}:
-                if place[0] == "lines":
+            if not given & {"", language_code(lang)}:
+                if place[0] != "lines":
+                    yield place, f"there is no text for {lang}; add one, or leave it out of `languages`"
+                elif place[1] in ESSENTIAL_LINES.split():
                     unsaid.setdefault(lang, []).append(str(place[1]))
-                else:
-                    yield place, f"there is no text for {lang}"
     for lang, names in unsaid.items():
         yield ("languages",), f"for {lang}, give these under `lines`: {', '.join(names)}"

@@ -7,7 +7,7 @@ from itertools import count
 from pathlib import Path
 from types import ModuleType
 
-from haanji.pipeline.profile.source import ProfileError
+from haanji.pipeline.errors import HaanjiError
 
 BUNDLED = Path(__file__).resolve().parents[2] / "profiles"
 _serial = count()
@@ -31,7 +31,7 @@ def import_folder(folder: Path) -> list[ModuleType]:
         except (Exception, SystemExit) as error:
             cause = str(error.msg if isinstance(error, SyntaxError) else error)
             cause = cause.replace(package.__name__, folder.name)
-            raise ProfileError(f"{_blame(error, path)}: {type(error).__name__}: {cause}") from error
+            raise HaanjiError(f"{_blame(error, path)}: {type(error).__name__}: {cause}") from error
     return modules
 
 

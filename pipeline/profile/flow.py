@@ -1,15 +1,13 @@
 """The `fields` and `flow` sections of profile.yaml: what is said, and where each answer leads."""
 
 from collections.abc import Iterator
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.actions.policy import Section
-
-Place = tuple[str | int, ...]
-"""The keys that lead to a value in profile.yaml."""
+from haanji.pipeline.yaml_file import Place
 
 
 class Slot(Section):
@@ -73,6 +71,12 @@ class Step(Section):
     on: dict[str, str] = Field({}, description="The step for each intent, `not intent`, key or tool status.")
     about: str = Field("", description="The intent that a yes carries out, so that naming it is a yes too.")
     lenient: bool = Field(False, description="Take any answer that opens with a yes. For harmless questions.")
+    undoes: bool = Field(
+        False, description="A yes takes something back, so it must be firm. `about: cancel` implies it."
+    )
+    optional: bool = Field(
+        False, description="An extra after the outcome: whatever is not a yes or an objection takes `no`."
+    )
     collect: list[str] = Field([], description="Fields to ask for, unless they are known.")
     confirm: Text = Field("", description="A read-back of the fields, or the question that a tool needs.")
     tool: str = Field("", description="A tool to run through the gateway.")
@@ -81,6 +85,7 @@ class Step(Section):
     )
     branch: list[Branch] = Field([], description="The first that is true is taken; else `next`.")
     transfer: str = Field("", description="A phone number or SIP address. `next` is taken on failure.")
+    summary: Text = Field("", description="What the person is told first. It makes a transfer warm.")
     open: Open | None = Field(None, description="A model, or else the FAQ, answers each turn.")
     requests: bool = Field(False, description="The gateway works out a tool from each turn.")
     model: str = Field("", description="The model for this step: `strong`, or a model's name.")
@@ -107,7 +112,16 @@ class Step(Section):
             raise ValueError("`confirm` goes with `collect` or `tool`")
         if (self.yes and not self.waits) or ((self.no or self.on) and not (self.waits or self.tool)):
             raise ValueError("`yes`, `no` and `on` need a question to answer: add `ask`")
+        if self.optional and not (self.ask and self.no):
+            raise ValueError("`optional` goes with `ask` and `no`")
+        if self.summary and not self.transfer:
+            raise ValueError("`summary` goes with `transfer`")
         return self
+
+    @model_validator(mode="before")
+    @classmethod
+    def _cancelling_undoes(cls, data: Any) -> Any:
+        return {"undoes": data.get("about") == "cancel", **data} if isinstance(data, dict) else data
 
     @property
     def waits(self) -> bool:

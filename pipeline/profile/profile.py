@@ -1,7 +1,7 @@
 """A loaded profile."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache, cached_property
@@ -13,31 +13,47 @@ from haanji.pipeline.actions.context import Text, in_language
 from haanji.pipeline.actions.policy import Policy
 from haanji.pipeline.actions.tool import Tool
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import Check, Command, Demo, Hourly, Trigger
+from haanji.pipeline.language import packs
 from haanji.pipeline.language.understand import BUILT_IN_INTENTS, Understander
-from haanji.pipeline.profile.flow import Place, Slot
+from haanji.pipeline.profile.flow import Slot
 from haanji.pipeline.profile.payload import clean_payload
-from haanji.pipeline.profile.source import Source
+from haanji.pipeline.profile.source import gendered
 from haanji.pipeline.profile.spec import ProfileSpec
 from haanji.pipeline.profile.templates import MissingValue, Templates
+from haanji.pipeline.yaml_file import Place
 
 T = TypeVar("T")
 MAX_REMEMBERED = 256
 _CONDITION = re.compile(r"\{[{%][^}]*\b(?:if|for|and)\b")
 HUMAN = "human"
 """The outcome of a call that a person has to look at."""
+_SERVER_WIDE = (Trigger, Command, Hourly, Check, Demo)
+"""These belong to the server and not to a call, so a base goes on providing them itself."""
 
 
 @cache
-def built_in_lines() -> dict[str, Text]:
-    return dict(Source(Path(__file__).with_name("lines.yaml")).data)
+def built_in_lines(vocabulary: Path | None) -> dict[str, dict[str, str]]:
+    """Each line in each language that has a `lines.yaml`, English first."""
+    lines: dict[str, dict[str, str]] = {}
+    for path, table in sorted(packs.load("lines", vocabulary), key=lambda one: one[0].parent.name != "en"):
+        for name, words in table.items():
+            if not isinstance(words, str):
+                raise HaanjiError(f"{path}: `{name}` must be one text")
+            lines.setdefault(name, {})[packs.language_code(path.parent.name)] = words
+    return lines
 
 
 @dataclass(frozen=True, eq=False)
 class Profile:
     name: str
-    folder: Path
+    folders: tuple[Path, ...]
+    """Its own folder, then that of each profile that it extends."""
+    version: str
+    """A short hash of its files and its bases' files."""
     spec: ProfileSpec
-    modules: list[ModuleType]
+    code: list[list[ModuleType]]
+    """Each folder's Python files."""
     prompts: dict[str, str]
     """Each language's prompt template."""
     templates: Templates
@@ -45,6 +61,19 @@ class Profile:
     _complete: set[frozenset[str]] = field(default_factory=set)
     """Sets of payload fields that fill every line whatever their values, so a campaign renders none twice."""
     _choices: dict[tuple[int, str], dict[str, list[str]]] = field(default_factory=dict)
+
+    @property
+    def folder(self) -> Path:
+        return self.folders[0]
+
+    @property
+    def bases(self) -> tuple[str, ...]:
+        """The names of the profiles that it extends, nearest first."""
+        return tuple(folder.name for folder in self.folders[1:])
+
+    @property
+    def modules(self) -> list[ModuleType]:
+        return [module for modules in self.code for module in modules]
 
     @property
     def languages(self) -> list[str]:
@@ -68,16 +97,33 @@ class Profile:
         return {tool.name: tool for tool in self.members(Tool)} | declared
 
     @cached_property
+    def bot(self) -> Callable[..., Any] | None:
+        """The function that `bot` names, which runs the call in place of a flow."""
+        file, _, name = self.spec.bot.partition(".py:")
+        named = (module for module in self.modules if module.__name__.rpartition(".")[2] == file)
+        function = getattr(next(named, None), name, None)
+        return function if callable(function) else None
+
+    @cached_property
     def lines(self) -> dict[str, Text]:
-        """The built-in lines, with the profile's own over them language by language."""
-        lines = dict(built_in_lines())
-        for name, own in self.spec.lines.items():
-            base = lines.get(name)
-            if isinstance(own, dict) and isinstance(base, dict):
-                given = {code.partition("-")[0] for code in own}
-                own = own | {code: words for code, words in base.items() if code not in given}
+        """The built-in lines in the profile's languages, with its own over them language by language."""
+        spoken = {"en", *map(packs.language_code, self.languages)}
+        lines: dict[str, Text] = {}
+        for name, built_in in built_in_lines(self.vocabulary).items():
+            own = self.spec.lines.get(name, {})
+            if isinstance(own, dict):
+                lacking = spoken - set(map(packs.language_code, own))
+                own = own | {code: self.gendered(text) for code, text in built_in.items() if code in lacking}
             lines[name] = own
         return lines
+
+    def gendered(self, text: str) -> str:
+        """A line of a language pack, with the verbs that suit the persona."""
+        return str(gendered(text, self.spec.gender))
+
+    def file(self, name: str) -> Path:
+        """A file or folder of the profile's own if it has one, and else of the nearest base that does."""
+        return next(filter(Path.exists, (folder / name for folder in self.folders)), self.folder / name)
 
     def fixed_choices(self, slot: Slot, lang: str) -> dict[str, list[str]]:
         """Each of a field's `choices`, with its label in this language and then all its other names."""
@@ -93,9 +139,18 @@ class Profile:
         return self._choices[key]
 
     def members(self, cls: type[T]) -> list[T]:
-        """The module-level objects of a type in the profile's Python files, each once."""
-        found = (value for module in self.modules for value in vars(module).values())
-        return list({id(value): value for value in found if isinstance(value, cls)}.values())
+        """The module-level objects of a type in the profile's Python files, each once, then its bases'.
+
+        One of its own replaces a base's of the same name.
+        """
+        found: dict[int, T] = {}
+        taken: set[str] = set()
+        for folder, modules in zip(self.folders, self.code, strict=True):
+            if folder.name == self.name or not issubclass(cls, _SERVER_WIDE):
+                named = [one for module in modules for one in vars(module).items() if isinstance(one[1], cls)]
+                found |= {id(value): value for name, value in named if name not in taken}
+                taken.update(name for name, _ in named)
+        return list(found.values())
 
     def language(self, lang: str | None) -> str:
         """The profile's own code for a language: its default for None, and `hi-IN` for `hi`."""
@@ -103,7 +158,9 @@ class Profile:
             return self.languages[0]
         wanted = lang.strip().replace("_", "-").lower()
         exact = [code for code in self.languages if code.lower() == wanted]
-        alike = [code for code in self.languages if code.partition("-")[0] == wanted.partition("-")[0]]
+        alike = [
+            code for code in self.languages if packs.language_code(code) == packs.language_code(lang.strip())
+        ]
         if not alike:
             raise HaanjiError(f"{self.name} speaks {' and '.join(self.languages)}, not {lang[:20]!r}")
         return (exact or alike)[0]
@@ -128,13 +185,33 @@ class Profile:
             raise HaanjiError(f"bad payload for {self.name}: {error}") from None
         return cleaned
 
-    def values(self, payload: Mapping[str, Any], lang: str, now: datetime) -> dict[str, Any]:
-        """What templates know before anything is said."""
+    def values(
+        self, payload: Mapping[str, Any], lang: str, now: datetime, settings: Mapping[str, Any] | None = None
+    ) -> dict[str, Any]:
+        """What templates know before anything is said. `settings` are the server's for this profile."""
+        merged = {**self.spec.settings, **(settings or {})}
+        spoken = {name: self._setting(value, lang) for name, value in merged.items()}
         persona = in_language(self.spec.persona, lang)
-        return {**payload, "persona": persona, "lang": lang, "now": now, "today": now.date()}
+        return {
+            "settings": spoken,
+            **payload,
+            "persona": persona,
+            "lang": lang,
+            "now": now,
+            "today": now.date(),
+        }
+
+    def _setting(self, value: Any, lang: str) -> Any:
+        """A setting may be a text in several languages, such as `{en: two days, hi: दो दिन}`."""
+        is_text = isinstance(value, dict) and any(
+            packs.language_code(code) in value or code in value for code in self.languages
+        )
+        return in_language(value, lang) if is_text else value
 
     def prompt(self, lang: str, values: Mapping[str, Any]) -> str:
-        return self.templates.render(self.prompts.get(lang, ""), values)
+        return self.templates.render(
+            in_language(self.spec.prompt, lang) or self.prompts.get(lang, ""), values
+        )
 
     def texts(self) -> Iterator[tuple[Place, Text]]:
         """Everything that the profile can say, with its place in profile.yaml."""
@@ -143,8 +220,10 @@ class Profile:
         yield from ((("flow", "answers", name), text) for name, text in flow.answers.items())
         for name, slot in self.spec.fields.items():
             yield from ((("fields", name, key), getattr(slot, key)) for key in ("ask", "again", "read_back"))
-        for name, step in flow.steps.items():
-            for key in ("say", "ask", "again", "confirm", "transfer"):
+        yield from (((key,), getattr(self.spec, key) or "") for key in ("greeting", "prompt", "rules"))
+        yield from ((("transfer", "to"), to) for to in self.spec.transfer_targets.values())
+        for name, step in () if self.spec.is_prompt_agent else flow.steps.items():
+            for key in ("say", "ask", "again", "confirm", "transfer", "summary"):
                 yield ("flow", "steps", name, key), getattr(step, key)
             if step.open:
                 yield ("flow", "steps", name, "open", "goal"), step.open.goal

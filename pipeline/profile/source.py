@@ -1,109 +1,142 @@
-"""Reading profile.yaml, and remembering the line of everything in it."""
+"""Puts a profile's files together: those of its bases, its own profile.yaml and its translations."""
 
+import hashlib
 import re
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import yaml
+from haanji.pipeline.errors import HaanjiError, unknown
+from haanji.pipeline.language.packs import language_code
+from haanji.pipeline.profile.code import BUNDLED
+from haanji.pipeline.yaml_file import Place, YamlFile, read_text
 
-from haanji.pipeline.errors import HaanjiError
-from haanji.pipeline.profile.flow import Place
+_GENDERED = re.compile(r"<([^<>|\s]*)\|([^<>|\s]*)>")
+_REPLACES = {"next": "end", "end": "next"}
+_VERSIONED_FOLDERS = ("prompts", "languages", "translations", "knowledge")
+_VERSIONED_FILES = (".yaml", ".yml", ".py", ".sql")
+_LARGEST_HASHED = 1_000_000
 
-MAX_BYTES = 1_000_000
-MAX_NODES = 200_000
-LISTING_FACTOR = 50
+Source = YamlFile
+__all__ = ["ProfileError", "ProfileSource", "Source", "gendered", "read_text", "version_of"]
 
 
 class ProfileError(HaanjiError):
     """A broken profile. Each line of the message is `file:line: cause`."""
 
 
-def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
-    try:
-        if path.stat().st_size > max_bytes:
-            raise ProfileError(f"{path}: the file is larger than the limit of {max_bytes:,} bytes")
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise ProfileError(f"{path}: the file is not UTF-8; save it as UTF-8") from None
-    except OSError as error:
-        raise ProfileError(f"{path}: {error.strerror}") from None
+class ProfileSource:
+    """`data` is what the schema checks. `folders` has the profile's own first, then each base's."""
 
-
-class Source:
-    """A YAML file in which a plain scalar stays text, and the schema decides what it is.
-
-    YAML's own guesses would turn the keys `yes`, `no` and `on` into booleans, `+9180...` into a number
-    without its plus, `0123` into 83 and `10:30` into 630.
-    """
-
-    def __init__(self, path: Path, *, listing: bool = False) -> None:
-        """A `listing`, such as a file of scenarios, is a list that keeps its nulls and may be far longer."""
-        self.path = path
-        self._listing = listing
-        factor = LISTING_FACTOR if listing else 1
-        self._max_nodes = MAX_NODES * factor
-        self._lines: dict[Place, int] = {}
-        text = read_text(path, MAX_BYTES * factor)
-        try:
-            root = yaml.compose(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-            if not isinstance(root, yaml.SequenceNode if listing else yaml.MappingNode):
-                shape = "a list, each item starting with `- `" if listing else "`key: value` lines"
-                raise ProfileError(f"{path}:1: expected {shape}")
-            self.data: Any = self._build(root, ())
-        except yaml.MarkedYAMLError as error:
-            line = error.problem_mark.line if error.problem_mark else 0
-            raise ProfileError(f"{path}:{line + 1}: {error.problem}{_hint(text, line)}") from None
-        except yaml.YAMLError as error:
-            raise ProfileError(f"{path}: {str(error).splitlines()[0]}") from None
-        except RecursionError:
-            raise ProfileError(f"{path}: it nests too deeply, or an alias holds itself") from None
+    def __init__(self, folder: Path, known: Mapping[str, Path]) -> None:
+        self._files = _chain(folder, known)
+        self._translations: list[YamlFile] = []
+        self.folders = tuple(file.path.parent for file in self._files)
+        given = next(filter(None, (file.data.get("languages") for file in self._files)), [])
+        languages = [language_code(str(lang)) for lang in given] if isinstance(given, list) else []
+        data: dict[str, Any] = {}
+        for file in reversed(self._files):
+            data = _merge(data, file.data, ())
+            for code in dict.fromkeys(languages):
+                if code.isalpha() and (path := file.path.parent / "translations" / f"{code}.yaml").is_file():
+                    self._translations.insert(0, translation := YamlFile(path))
+                    data = _translate(data, translation.data, (), translation, languages)
+        self.data: dict[str, Any] = gendered(data, data.get("gender"))
 
     def fault(self, place: Place, message: str) -> str:
-        """A message about a key, at the line of that key or of the nearest one around it."""
-        while place and place not in self._lines:
-            place = place[:-1]
-        where = ".".join(map(str, place))
-        return f"{self.path}:{self._lines.get(place, 1)}: {where}{': ' if where else ''}{message}"
-
-    def _build(self, node: yaml.Node, place: Place) -> Any:
-        self._lines.setdefault(place, node.start_mark.line + 1)
-        if len(self._lines) > self._max_nodes:
-            raise ProfileError(f"{self.path}: its aliases expand to more than {self._max_nodes:,} values")
-        if isinstance(node, yaml.SequenceNode):
-            return [self._build(item, (*place, index)) for index, item in enumerate(node.value)]
-        if isinstance(node, yaml.ScalarNode):
-            return None if not node.style and node.value in ("", "null", "~") else node.value.strip()
-        merged, own = {}, {}
-        for key, value in node.value:
-            if not isinstance(key, yaml.ScalarNode):
-                raise ProfileError(self.fault(place, "put quotes around text that starts with `{{`"))
-            self._lines[*place, key.value] = key.start_mark.line + 1
-            if key.value in own:
-                raise ProfileError(self.fault((*place, key.value), "this key is given twice"))
-            built = self._build(value, (*place, key.value))
-            if key.value == "<<" and isinstance(built, dict):
-                merged.update(built)
-            elif built is not None:
-                own[key.value] = built
-            elif place == ("payload",) or place[::2] == ("fields", "choices"):  # A bare name declares these.
-                own[key.value] = {} if place == ("payload",) else []
-            elif (
-                getattr(node, "flow_style", False) and not value.value
-            ):  # The rest of a sentence, after a comma.
-                raise ProfileError(self.fault((*place, key.value), "put quotes around text with a comma"))
-            elif self._listing:
-                own[key.value] = None
-        return merged | own
+        """A message about a key, in the file that gave the key its value."""
+        files = [file for file in self._translations if file.path.stem in place] + self._files
+        return max(files, key=lambda file: len(file.nearest(place))).fault(place, message)
 
 
-def _hint(text: str, line: int) -> str:
-    words = "".join(text.splitlines()[line : line + 1])
-    if words.startswith("```"):
-        return "; remove the ``` lines"
-    if "\N{NO-BREAK SPACE}" in "".join(text.splitlines()[max(line - 1, 0) : line + 1]):
-        return "; there is a no-break space here or just above, so retype the spaces"
-    if re.match(r"\s*\t", words):
-        return "; indent with spaces, not tabs"
-    if re.search(r":\s+[^\s\"'].*:\s|\{[{%]", words):
-        return "; put quotes around text that holds `: ` or starts with `{`"
-    return ""
+def gendered(value: Any, gender: str | None) -> Any:
+    """Settles each `<feminine|masculine>` in a text, or in a table of texts."""
+    if isinstance(value, dict):
+        return {key: gendered(item, gender) for key, item in value.items()}
+    if isinstance(value, str) and "<" in value:
+        return _GENDERED.sub(r"\2" if gender == "male" else r"\1", value)
+    return value
+
+
+def version_of(folders: tuple[Path, ...]) -> str:
+    """A short hash of the files that decide what a profile does. It is the same on every machine."""
+    digest = hashlib.sha256()
+    for folder in folders:
+        for path in sorted(_versioned_files(folder)):
+            size = path.stat().st_size
+            digest.update(f"{path.relative_to(folder).as_posix()}\0{size}\0".encode())
+            with path.open("rb") as file:
+                digest.update(file.read(_LARGEST_HASHED))
+    return digest.hexdigest()[:10]
+
+
+def _versioned_files(folder: Path) -> Iterator[Path]:
+    for path in folder.glob("[!.]*"):
+        if path.name in _VERSIONED_FOLDERS:
+            yield from filter(Path.is_file, path.rglob("[!.]*"))
+        elif path.is_dir() and (path / "__init__.py").is_file():
+            yield from path.rglob("*.py")
+        elif path.suffix in _VERSIONED_FILES and not path.name.startswith(("evals.", "test_")):
+            yield path
+
+
+def _profile_file(folder: Path) -> Path:
+    return min(folder.glob("profile.y*ml"), default=folder / "profile.yaml")
+
+
+def _chain(folder: Path, known: Mapping[str, Path]) -> list[YamlFile]:
+    """A base is a known profile, a neighbour or a bundled one. It may be the one that this replaces."""
+    files = [YamlFile(_profile_file(folder))]
+    while name := files[-1].data.get("extends"):
+        file = files[-1]
+        if not isinstance(name, str):
+            raise ProfileError(file.fault(("extends",), "name one profile, as in `extends: cod-confirm`"))
+        bundled, beside = (
+            {path.parent.name: path.parent for path in root.glob("*/profile.y*ml")}
+            for root in (BUNDLED, file.path.parent.parent)
+        )
+        found = [where[name] for where in (known, beside, bundled) if name in where]
+        if not found:
+            raise ProfileError(
+                file.fault(("extends",), unknown("profile", name, {*known, *beside, *bundled}))
+            )
+        if not (unseen := [base for base in found if all(base != one.path.parent for one in files)]):
+            circle = " -> ".join([*(one.path.parent.name for one in files), name])
+            raise ProfileError(file.fault(("extends",), f"these profiles extend each other: {circle}"))
+        files.append(YamlFile(_profile_file(unseen[0])))
+    return files
+
+
+def _merge(base: Any, own: Any, place: Place) -> Any:
+    """Tables merge key by key, and an empty value removes a key. Lists are replaced, but examples add up."""
+    if isinstance(own, list) and isinstance(base, list) and place[0] == "intents":
+        return [*base, *own]
+    if not isinstance(own, dict):
+        return own
+    merged = dict(base) if isinstance(base, dict) else {}
+    for key, value in own.items():
+        if value is not None:
+            merged[key] = _merge(merged.get(key), value, (*place, key))
+            if place[:-1] == ("flow", "steps") and _REPLACES.get(key, key) not in own:
+                merged.pop(_REPLACES[key], None)
+        elif key in merged and place and place != ("flow",):  # An empty heading removes no section.
+            del merged[key]
+        elif place == ("payload",) or place[::2] == ("fields", "choices"):  # A bare name declares these.
+            merged[key] = {} if place == ("payload",) else []
+    return merged
+
+
+def _translate(base: Any, own: Any, place: Place, file: YamlFile, languages: list[str]) -> Any:
+    """A translation has the keys of profile.yaml. Its texts and lists of phrases join those there."""
+    code = file.path.stem
+    if isinstance(own, dict):
+        merged = dict(base) if isinstance(base, dict) else {}
+        for key, value in own.items():
+            if key not in merged and (*place, key)[0] not in ("lines", "intents"):
+                raise ProfileError(file.fault((*place, key), unknown("key", key, merged)))
+            if value is not None:
+                merged[key] = _translate(merged.get(key), value, (*place, key), file, languages)
+        return merged
+    if isinstance(own, list) and not isinstance(base, dict):
+        return [*(base or []), *own]
+    return (dict.fromkeys(languages, base) if isinstance(base, str) else base or {}) | {code: own}

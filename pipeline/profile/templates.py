@@ -16,8 +16,11 @@ from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.language.products import Products
 from haanji.pipeline.language.speakable import say_digits, say_when
 
-BUILT_IN = frozenset({"persona", "lang", "now", "today", "result", "labels", "choices"})
+RESERVED = frozenset({"persona", "lang", "now", "today", "result", "labels", "choices"})
+"""Names that no payload field or field may have."""
+BUILT_IN = RESERVED | {"settings", "offered"}
 """Names that every template has, beside the payload, the fields and each tool's result."""
+_PRODUCT_TABLES = ("products.yaml", "products.local.yaml")
 
 
 class MissingValue(HaanjiError):
@@ -64,10 +67,11 @@ def _listed(items: Any, last: str) -> str:
 
 
 class Templates:
-    def __init__(self, folder: Path) -> None:
-        self.languages = own if (own := folder / "languages").is_dir() else None
+    def __init__(self, *folders: Path) -> None:
+        """`folders` are a profile's own, then its bases'."""
+        self.languages = next(filter(Path.is_dir, (folder / "languages" for folder in folders)), None)
         """The folder of the profile's own vocabulary, if it has one."""
-        products = Products.load(folder / "products.yaml", folder / "products.local.yaml")
+        products = Products.load(*(folder / name for folder in reversed(folders) for name in _PRODUCT_TABLES))
         noun = lru_cache(maxsize=1024)(products.noun)  # Also warns once of each unknown title.
         self._env = ImmutableSandboxedEnvironment(undefined=_Absent, finalize=_present)
         self._env.globals.clear()
