@@ -22,6 +22,8 @@ class UtteranceFrame(SystemFrame):
 
     expectation: Expectation
     lang: str
+    utterance: int = 0
+    """The number that its `PartialFrame`s carry."""
 
 
 @dataclass
@@ -30,7 +32,9 @@ class FlushFrame(SystemFrame):
 
     flush_id: int
     peek: bool = False
-    """The caller is in mid-word: the answer is a guess, may be "", and must never be taken for a turn."""
+    """Only looks at the words so far. Any other flush is a commit, which cuts a stream's audio here."""
+    paused: bool = False
+    """This peek comes in a pause, so a recogniser that takes whole recordings runs now."""
 
 
 @dataclass
@@ -38,6 +42,18 @@ class HeardFrame(SystemFrame):
     """The one answer to a flush: all the words since the utterance began, or "" for a noise."""
 
     flush_id: int
+    text: str
+    lang: str | None = None
+    confidence: float | None = None
+    final: bool = True
+    """A commit of the same audio would give the same words."""
+
+
+@dataclass
+class PartialFrame(SystemFrame):
+    """A stream's words have changed. It holds all the words of the utterance so far, and answers no flush."""
+
+    utterance: int
     text: str
     lang: str | None = None
     confidence: float | None = None
