@@ -43,6 +43,11 @@ class JitterBuffer:
     def delay_ms(self) -> int:
         return self._spare() // SAMPLES_PER_MS
 
+    @property
+    def has_next(self) -> bool:
+        """Whether one packet holds the whole of the next frame."""
+        return len(self._packets.get(self._position or 0, ())) >= FRAME_SAMPLES
+
     def push(self, timestamp: int, samples: Samples) -> None:
         if self._position is None:
             self._position = self._end = timestamp

@@ -38,9 +38,15 @@ class RtpPacket(NamedTuple):
         return cls(kind & 0x7F, sequence, timestamp, ssrc, data[start:end], kind > 0x7F)
 
     def serialize(self) -> bytes:
-        kind = self.payload_type | self.marker << 7
-        header = _HEADER.pack(_PLAIN, kind, self.sequence & 0xFFFF, self.timestamp & 0xFFFFFFFF, self.ssrc)
-        return header + self.payload
+        return serialize(*self)
+
+
+def serialize(
+    payload_type: int, sequence: int, timestamp: int, ssrc: int, payload: bytes, marker: bool
+) -> bytes:
+    """The tick calls this directly, as building a packet object would cost more than packing it."""
+    kind = payload_type | marker << 7
+    return _HEADER.pack(_PLAIN, kind, sequence & 0xFFFF, timestamp & 0xFFFFFFFF, ssrc) + payload
 
 
 def sequence_step(later: int, earlier: int) -> int:

@@ -13,7 +13,7 @@ from haanji.media.g711 import CODECS, PCMU, Codec
 from haanji.media.jitter import JitterBuffer
 from haanji.media.rtp import digits, rtcp
 from haanji.media.rtp.latch import Address, Latch
-from haanji.media.rtp.packet import PacketError, RtpPacket
+from haanji.media.rtp.packet import PacketError, RtpPacket, serialize
 from haanji.media.rtp.srtp import Cipher, SrtpKeys
 from haanji.media.samples import FRAME_SAMPLES, SAMPLES_PER_MS, SILENCE, Samples
 from haanji.media.tones import key_tone
@@ -177,7 +177,7 @@ class RtpSession:
         sequence = self._first_sequence + self._packets_sent
         self._packets_sent += 1
         self._octets_sent += len(payload)
-        data = RtpPacket(payload_type, sequence, timestamp, self._ssrc, payload, marker).serialize()
+        data = serialize(payload_type, sequence, timestamp, self._ssrc, payload, marker)
         return data if self._outbound.session is None else self._outbound.session.protect(data)
 
     def _accept_rtp(self, data: bytes, source: Address, now: float, config: RtpConfig, latch: Latch) -> None:

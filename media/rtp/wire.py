@@ -11,6 +11,7 @@ from haanji.media.samples import Samples
 
 MAX_DATAGRAM = 1400
 READS_PER_TICK = 64
+DRAIN_TICKS = 5
 BACKLOG_READS = 1024
 UNATTENDED_S = 0.5
 RTCP_POLL_S = 0.5
@@ -28,6 +29,7 @@ class RtpWire(RtpSession):
         self._rtp, self._rtcp = pool.acquire()
         self.port: int = self._rtp.getsockname()[1]
         self._closed = False
+        self._ticks = 0
         self._read_s = self._polled_s = float("-inf")
         self._report_s: float | None = None
 
@@ -43,7 +45,9 @@ class RtpWire(RtpSession):
             if self._jitter.delay_ms > 100:
                 self._jitter.restart()
         else:
-            self._read(self._rtp, now, READS_PER_TICK)
+            # Asking an empty socket costs as much as a packet does, so most ticks stop at their frame.
+            self._ticks += 1
+            self._read(self._rtp, now, READS_PER_TICK, until_frame=self._ticks % DRAIN_TICKS != 0)
         self._read_s = now
         if now - self._polled_s >= RTCP_POLL_S:
             self._polled_s = now
@@ -66,7 +70,7 @@ class RtpWire(RtpSession):
                 self._write(self._rtcp, *report)
         self._report_s = now + RTCP_INTERVAL_S * random.uniform(0.5, 1.5)
 
-    def _read(self, sock: socket.socket, now: float, limit: int) -> None:
+    def _read(self, sock: socket.socket, now: float, limit: int, *, until_frame: bool = False) -> None:
         for _ in range(limit):
             try:
                 data, source = sock.recvfrom(MAX_DATAGRAM + 1)
@@ -76,6 +80,8 @@ class RtpWire(RtpSession):
                 self.dropped["oversized"] += 1
             else:
                 self.accept(data, source[:2], now)
+            if until_frame and self._jitter.has_next:
+                return
 
     def _write(self, sock: socket.socket, data: bytes, address: Address) -> None:
         try:
