@@ -128,6 +128,7 @@ class Scheduler:
             payload=payload,
             trial=trial,
             started_at=now,
+            profile_version=self._plane.catalog.get(profile).version,
         )
         log = AttemptLog(self._store.journal, call.id, call.attempt_id)
         claim = Claim(call, route, log)
@@ -206,7 +207,7 @@ class Scheduler:
         """Everything between the claim and the dial. If it comes to nothing, the call goes back."""
         reason, wait_s, cancel = "postponed", 0.0, False
         try:
-            await self._refit_payload(taken)
+            await self._fit_to_profile(taken)
             unchanged = await self._plane.hooks.before_dial(taken.profile, taken.call_id)
             if unchanged and not self.draining and (cleared := await self._queue.clear(taken)):
                 return cleared
@@ -221,7 +222,7 @@ class Scheduler:
         )
         return None
 
-    async def _refit_payload(self, taken: Taken) -> None:
+    async def _fit_to_profile(self, taken: Taken) -> None:
         """The profile may have been edited since the call was queued."""
         profile, pool = self._plane.catalog.get(taken.profile), self._store.pool
         stored, lang = await pool.fetchrow("select payload, lang from calls where id = $1", taken.call_id)
@@ -232,8 +233,8 @@ class Scheduler:
             payload = self._plane.dispatcher.payload(profile, given, lang)
         except HaanjiError as error:
             raise HaanjiError(f"the profile has changed since it was queued: {error}") from None
-        if stored | payload != stored:
-            await pool.execute("update calls set payload = $2 where id = $1", taken.call_id, stored | payload)
+        query = "update calls set payload = $2, profile_version = $3 where id = $1"
+        await pool.execute(query, taken.call_id, stored | payload, profile.version)
 
     async def _converse(self, handler: Handler, claim: Claim, log: AttemptLog) -> None:
         current_call_id.set(claim.call.id)

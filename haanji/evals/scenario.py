@@ -15,8 +15,8 @@ from haanji.control.ids import new_id
 from haanji.control.phones import zones_of
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.profile import Profile
-from haanji.pipeline.profile.source import Source
 from haanji.pipeline.record import CallInfo
+from haanji.pipeline.yaml_file import YamlFile
 
 MAX_JSON_BYTES = 50_000_000
 DEFAULT_PHONE = "+919800000001"
@@ -156,7 +156,7 @@ def _read_json(path: Path) -> Any:
 
 def load_scenarios(path: Path) -> list[Scenario]:
     """Read a YAML or JSON list, making `audio` paths absolute."""
-    source = None if path.suffix.lower() == ".json" else Source(path, listing=True)
+    source = None if path.suffix.lower() == ".json" else YamlFile(path, listing=True)
     data = source.data if source else _read_json(path)
     if not isinstance(data, list) or not data:
         raise HaanjiError(f"{path}: expected a list of one or more scenarios")

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from haanji.control.calls.records import follow, get_call, list_calls
 from haanji.control.hooks import demo_hook
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.catalog import Catalog
 from haanji.pipeline.speech.settings import CUSTOMER_VOICE
+from haanji.pipeline.yaml_file import YamlFile
 from haanji.simulator.customer import Customer
 from haanji.simulator.phone import NUMBER
 
@@ -37,7 +36,7 @@ async def play(
     show: Callable[[dict[str, Any]], None],
 ) -> Played:
     profile, demo = next((profile, demo) for profile in Catalog().working() if (demo := demo_hook(profile)))
-    callers: dict[str, list[str]] = yaml.safe_load((profile.folder / "callers.yaml").read_bytes())
+    callers: dict[str, list[str]] = YamlFile(profile.file("callers.yaml")).data
     if (caller := caller or next(iter(callers))) not in callers:
         raise HaanjiError(f"there is no caller {caller!r}; choose from {', '.join(callers)}")
     note("starting", "Postgres, SIP and local speech")

@@ -46,7 +46,7 @@ class Catalog:
     def _load(self, name: str) -> Profile | str:
         if name not in self._loaded:
             try:
-                self._loaded[name] = load_profile(self._folders[name])
+                self._loaded[name] = load_profile(self._folders[name], self._folders)
             except ProfileError as error:
                 self._loaded[name] = str(error)
         return self._loaded[name]

@@ -90,6 +90,8 @@ async def test_an_edit_that_the_stored_payload_still_fits_is_dialled(
     rig = make(profiles=write(tmp_path / "profiles", payload, spoken))
     assert await rig.run() == 1
     assert rig.dialled[0].call.payload == dialled_with
+    record = await rig.call(rig.dialled[0].call.id)
+    assert record["profile_version"] == rig.plane.catalog.get("reminder").version
 
 
 async def test_a_hooks_call_in_a_language_with_no_key_is_kept_until_there_is_one(make):
