@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -54,6 +54,21 @@ class ProfileHost:
     def http(self) -> "aiohttp.ClientSession":
         return self._plane.http
 
+    @property
+    def test_numbers(self) -> Sequence[str]:
+        return self._plane.dialer.test_numbers
+
+    def for_profile(self, name: str) -> "ProfileHost":
+        return self._plane.hooks.host(name)
+
+    async def profile_calling(self, reference: str, *, tenant: str | None = None) -> str | None:
+        profile: str | None = await self._plane.store.pool.fetchval(
+            """select profile from calls where reference = $1 and tenant is not distinct from $2
+               and phone <> '' and key is not null and status <> 'dry_run' limit 1""",
+            *(reference, tenant),
+        )
+        return profile
+
     @asynccontextmanager
     async def kept(self, name: str) -> AsyncIterator[dict[str, Any]]:
         # The block may wait on another system, so it holds none of the connections that calls need.
@@ -88,6 +103,11 @@ class ProfileHost:
     ) -> None:
         await self._plane.dispatcher.give_up(self._profile, reference, payload, tenant, reason)
 
+    async def skip(
+        self, reference: str, payload: Mapping[str, Any], *, tenant: str | None = None, reason: str
+    ) -> None:
+        await self._plane.dispatcher.skip(self._profile, reference, payload, tenant, reason)
+
 
 class Hooks:
     def __init__(self, plane: "ControlPlane") -> None:
@@ -102,7 +122,7 @@ class Hooks:
         profile = self._plane.catalog.get(name)
         dispatcher = self._plane.dispatcher
         for hook in profile.members(BeforeDial):
-            call = self._call(await get_call(self._plane.store, call_id, full=False))
+            call = self.call(await get_call(self._plane.store, call_id, full=False))
             try:
                 revision = await asyncio.wait_for(hook.run(self.host(name), call), _BEFORE_DIAL_TIMEOUT_S)
             except TimeoutError:
@@ -126,7 +146,7 @@ class Hooks:
         reached = record["outcome"] or record["reason"] in CONVERSED or record["direction"] == "inbound"
         hooks = profile.members(AfterCall) if reached or hung_up else profile.members(NoAnswer)
         for hook in hooks:
-            await hook.run(self.host(profile.name), self._call(record))
+            await hook.run(self.host(profile.name), self.call(record))
         return bool(hooks)
 
     async def hourly(self) -> None:
@@ -137,7 +157,7 @@ class Hooks:
                 except Exception as error:
                     logger.error("An hourly hook of %s failed: %s", profile.name, describe(error))
 
-    def _call(self, record: dict[str, Any]) -> Call:
+    def call(self, record: dict[str, Any]) -> Call:
         zone = zones_of(record["phone"], record["zone"], self._plane.dialer.default_country)[0]
         callback_at = record["callback_at"]
         transcript = [turn for attempt in record["attempts"] for turn in attempt["turns"]]

@@ -18,10 +18,12 @@ if TYPE_CHECKING:
     from haanji.pipeline.actions.tool import extractor as extractor
     from haanji.pipeline.actions.tool import tool as tool
     from haanji.pipeline.errors import HaanjiError as HaanjiError
+    from haanji.pipeline.hooks import Applied as Applied
     from haanji.pipeline.hooks import Call as Call
     from haanji.pipeline.hooks import CallRequest as CallRequest
     from haanji.pipeline.hooks import GiveUp as GiveUp
     from haanji.pipeline.hooks import Host as Host
+    from haanji.pipeline.hooks import Layout as Layout
     from haanji.pipeline.hooks import Rejected as Rejected
     from haanji.pipeline.hooks import RetryLater as RetryLater
     from haanji.pipeline.hooks import Revision as Revision
@@ -36,6 +38,8 @@ if TYPE_CHECKING:
     from haanji.pipeline.hooks import demo as demo
     from haanji.pipeline.hooks import hourly as hourly
     from haanji.pipeline.hooks import no_answer as no_answer
+    from haanji.pipeline.hooks import operator_action as operator_action
+    from haanji.pipeline.hooks import spreadsheet as spreadsheet
     from haanji.pipeline.hooks import trigger as trigger
     from haanji.pipeline.language.numbers import parse_digits as parse_digits
     from haanji.pipeline.language.numbers import parse_number as parse_number
@@ -56,10 +60,12 @@ _EXPORTS = {
     "extractor": "haanji.pipeline.actions.tool",
     "tool": "haanji.pipeline.actions.tool",
     "HaanjiError": "haanji.pipeline.errors",
+    "Applied": "haanji.pipeline.hooks",
     "Call": "haanji.pipeline.hooks",
     "CallRequest": "haanji.pipeline.hooks",
     "GiveUp": "haanji.pipeline.hooks",
     "Host": "haanji.pipeline.hooks",
+    "Layout": "haanji.pipeline.hooks",
     "Rejected": "haanji.pipeline.hooks",
     "RetryLater": "haanji.pipeline.hooks",
     "Revision": "haanji.pipeline.hooks",
@@ -74,6 +80,8 @@ _EXPORTS = {
     "demo": "haanji.pipeline.hooks",
     "hourly": "haanji.pipeline.hooks",
     "no_answer": "haanji.pipeline.hooks",
+    "operator_action": "haanji.pipeline.hooks",
+    "spreadsheet": "haanji.pipeline.hooks",
     "trigger": "haanji.pipeline.hooks",
 }
 

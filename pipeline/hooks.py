@@ -3,7 +3,7 @@
 The engine finds what these decorators make at the top level of the profile's Python files.
 """
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -95,6 +95,16 @@ class Host(Protocol):
     def state(self) -> dict[str, Any]:
         """The profile's own, for the life of this process: a place for clients and tokens."""
 
+    @property
+    def test_numbers(self) -> Sequence[str]:
+        """The owner's own phones, in E.164."""
+
+    def for_profile(self, name: str) -> "Host":
+        """The engine as another profile sees it, to place that profile's calls or share what it keeps."""
+
+    async def profile_calling(self, reference: str, *, tenant: str | None = None) -> str | None:
+        """The profile that already has a real call about `reference`, if one has."""
+
     def kept(self, name: str) -> AbstractAsyncContextManager[dict[str, Any]]:
         """JSON that all workers share. One block has it at a time, and saves it unless the block raises."""
 
@@ -114,6 +124,11 @@ class Host(Protocol):
 
         Nothing happens if it was withdrawn, or already has a call.
         """
+
+    async def skip(
+        self, reference: str, payload: Mapping[str, Any], *, tenant: str | None = None, reason: str
+    ) -> None:
+        """Like `give_up`, but only lists `reference` as a cancelled call: no hook or webhook follows."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,6 +225,68 @@ def after_call(run: Callable[[Host, Call], Awaitable[None]]) -> AfterCall:
 def no_answer(run: Callable[[Host, Call], Awaitable[None]]) -> NoAnswer:
     """Runs in place of `after_call` when the dialler has given up on reaching the customer."""
     return NoAnswer(run)
+
+
+@dataclass(frozen=True, slots=True)
+class Applied:
+    """What an operator action did."""
+
+    message: str
+    outcome: str | None = None
+    """Replaces the call's outcome."""
+
+
+OfferFunction = Callable[[Host, Call], Awaitable[Mapping[str, str] | None]]
+OperatorFunction = Callable[[Host, Call, Mapping[str, str]], Awaitable[Applied]]
+
+
+@dataclass(frozen=True, slots=True)
+class OperatorAction:
+    name: str
+    label: str
+    offer: OfferFunction
+    run: OperatorFunction
+
+
+def operator_action(
+    name: str, label: str, *, offer: OfferFunction
+) -> Callable[[OperatorFunction], OperatorAction]:
+    """Something that a person can do about a finished call.
+
+    `offer` gives the values that the person checks and may edit, or None where the action does not apply.
+    """
+    return lambda run: OperatorAction(name, label, offer, run)
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    """How a profile reads one spreadsheet. Fields that it leaves out are matched by their headings."""
+
+    columns: Mapping[str, Sequence[int]]
+    """The columns that each payload field is read from."""
+    group: Callable[[list[str]], tuple[str, str]]
+    """What a row is about, and whose it is. Rows that agree on both make one call.
+
+    A row about nothing stands alone, and a row that is nobody's continues the one before it.
+    """
+    read: Callable[[list[list[str]], dict[str, Any]], dict[str, Any]]
+    """Given a call's rows and the values matched so far, gives its values. `phone` lists numbers to try.
+
+    It raises `Withdrawn` to skip the rows, and `HaanjiError` to refuse them.
+    """
+
+
+LayoutFunction = Callable[[Host, list[str], Mapping[str, Sequence[int]]], Layout | None]
+
+
+@dataclass(frozen=True, slots=True)
+class Spreadsheet:
+    run: LayoutFunction
+
+
+def spreadsheet(run: LayoutFunction) -> Spreadsheet:
+    """Reads a campaign's file, given its headings and the columns that are the user's choice or phones."""
+    return Spreadsheet(run)
 
 
 @dataclass(frozen=True, slots=True)

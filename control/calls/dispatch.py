@@ -211,6 +211,18 @@ class Dispatcher:
             ):
                 await close_call(connection, call_id, status, reason)
 
+    async def skip(
+        self, profile_name: str, reference: str, payload: Mapping[str, Any], tenant: str | None, reason: str
+    ) -> None:
+        """Lists something that gets no call, so that the owner can see why."""
+        lang = self._catalog.get(profile_name).languages[0]
+        row = (new_id(), profile_name, tenant, reference, dict(payload), lang, "cancelled")
+        async with self._store.transaction() as connection:
+            if call_id := await connection.fetchval(_INSERT_UNDIALLABLE, *row):
+                await connection.execute(
+                    "update calls set reason = $2, finished_at = moment() where id = $1", call_id, reason
+                )
+
     async def cancel(self, call_id: str) -> None:
         """Take a call off the queue, or have its worker hang up."""
         async with self._store.transaction() as connection:

@@ -42,8 +42,10 @@ where contype = 'f' and conparentid = 0 and conrelid::regclass::text = any($1)""
 _PORTABLE = (
     "set local datestyle = 'ISO'; set local intervalstyle = 'postgres'; set local statement_timeout = 0"
 )
+# A call about something in another system frees its key, so that the other system can ask for it again.
 _CANCEL_QUEUE = """
-update calls set status = 'cancelled', reason = 'restored from a backup', finished_at = moment()
+update calls set status = 'cancelled', reason = 'restored from a backup', finished_at = moment(),
+    key = case when reference is null then key end
 where status in ('queued', 'active') and outcome is null and direction = 'outbound'"""
 
 
