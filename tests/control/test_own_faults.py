@@ -127,7 +127,7 @@ async def test_hooks_are_told_whose_fault_it_was(make, ending, ours):
     for _ in range(3):
         await rig.after(hours=2)
     record = await rig.call(call_id)
-    assert (record["status"], rig.plane.hooks._call(record).our_fault) == ("done", ours)
+    assert (record["status"], rig.plane.hooks.call(record).our_fault) == ("done", ours)
 
 
 def test_one_users_trigger_replaces_a_bundled_one_and_two_are_an_error(tmp_path):

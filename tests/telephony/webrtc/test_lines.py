@@ -1,4 +1,5 @@
 import asyncio
+import inspect
 
 import numpy as np
 import pytest
@@ -82,3 +83,17 @@ async def test_on_loopback_only_loopback_is_offered_and_the_offers_addresses_get
     assert [row.split()[4] for row in answer.splitlines() if row.startswith("a=candidate")] == ["127.0.0.1"]
     assert "PCMU" in answer and "opus" not in answer
     assert received == []
+
+
+async def test_aiortc_still_has_the_private_parts_that_we_replace():
+    """If one were renamed, setting it would raise nothing, and browser calls would go deaf."""
+    peer = RTCPeerConnection(RTCConfiguration([]))
+    audio = peer.addTransceiver("audio")
+    assert list(inspect.signature(audio.receiver._handle_rtp_packet).parameters) == [
+        "packet",
+        "arrival_time_ms",
+    ]
+    assert "receiver._handle_rtp_packet(" in inspect.getsource(type(audio.receiver.transport))
+    ice = audio.sender.transport.transport._connection
+    assert list(inspect.signature(ice.get_component_candidates).parameters)[:2] == ["component", "addresses"]
+    await peer.close()
