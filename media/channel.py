@@ -7,14 +7,17 @@ from haanji.media.echo import EchoControl
 from haanji.media.events import ChannelEvent, Listener, Wake
 from haanji.media.playout import Playout
 from haanji.media.recorder import Recorder
-from haanji.media.samples import FRAME_MS, RATE, SILENCE, Samples
+from haanji.media.samples import FRAME_MS, FRAME_S, RATE, SILENCE, Samples
 from haanji.media.segmenter import Segmenter
 from haanji.media.tones import Pitch, ToneTracker
+from haanji.media.vad import levels_db
 from haanji.media.wire import Wire
 
 logger = logging.getLogger(__name__)
 
 OnError = Callable[[Exception], None]
+# More than a jitter buffer usually holds, with the pause that ends a word.
+_DRAINED_FRAMES = 15
 
 
 def _noise_suppressor() -> Callable[[Samples], Samples]:
@@ -76,6 +79,8 @@ class Channel(Member):
         self.now_ms = 0
         self.wake_at_ms: int | None = None
         self.recorder = recorder
+        self.on_audio: Callable[[Samples], None] | None = None
+        """Given every frame of the caller's, speech or not, after echo and noise control."""
         self.playout = Playout(wire, self._emit, self._retract)
         self._wire = wire
         self._listener = listener
@@ -83,6 +88,7 @@ class Channel(Member):
         self._echo = EchoControl()
         self._tones = ToneTracker()
         self._received: Samples | None = None
+        self._now = self._floor_db = self._speech = 0.0
         self._denoise = _noise_suppressor() if denoise else None
 
     @property
@@ -107,6 +113,7 @@ class Channel(Member):
 
     def receive(self, now: float) -> Samples:
         self.now_ms += FRAME_MS
+        self._now = now
         self._received = frame = self._wire.receive(now)
         if frame is not None and frame.shape != SILENCE.shape:
             raise ValueError(f"a wire gave a frame of shape {frame.shape}")
@@ -124,10 +131,20 @@ class Channel(Member):
                 level_db, speech = floor_db, 0.0
         if level_db > self._echo.caller_db:
             level_db = self._echo.caller_db
-        segmenter = self._segmenter
+        segmenter, self._floor_db, self._speech = self._segmenter, floor_db, speech
         segmenter.step(frame, level_db, floor_db, speech, self.now_ms)
         if segmenter.speaking and not segmenter.paused:
             self._echo.watch(self.now_ms)
+        if self.on_audio is not None:
+            self.on_audio(frame)
+
+    def drain(self) -> None:
+        """Hears what is left in the wire after a hang-up, which may be the end of the caller's last word."""
+        speech = self._speech
+        for _ in range(_DRAINED_FRAMES if self._segmenter.speaking or speech else 0):
+            frame = self.receive(self._now + FRAME_S)
+            self.hear(frame, float(levels_db(frame[None] / 32768)[0]), self._floor_db, speech, None)
+            self._echo.sent(None)
 
     def send(self, now: float) -> None:
         if self.wake_at_ms is not None and self.now_ms >= self.wake_at_ms:

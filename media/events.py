@@ -16,10 +16,12 @@ class SpeechStarted:
 
 @dataclass(frozen=True, slots=True)
 class SpeechAudio:
-    """About 60 ms of the caller's speech. Silence between utterances is never delivered."""
+    """About 60 ms of the caller's speech, or the start of a pause. Longer silence is never delivered."""
 
     at_ms: int
     samples: Samples
+    levels_db: tuple[float, ...] = ()
+    """The level of each frame that had a sound in it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,10 @@ from haanji.media.wire import Wire
 __all__ = ["Playout", "Utterance"]
 
 _FADE = np.cos(np.linspace(0, np.pi / 2, FRAME_SAMPLES)) ** 2
+_RAMP = np.linspace(0, 1, FRAME_SAMPLES)
+DUCKED_GAIN = 10 ** (-12 / 20)
+# The voice dips within a frame, and takes about 120 ms to come back, which sounds less like a fault.
+_RISE_PER_FRAME = 10 ** (2 / 20)
 
 
 class Playout:
@@ -20,6 +24,9 @@ class Playout:
 
     def __init__(self, wire: Wire, emit: Listener, on_cleared: Callable[[int], None]) -> None:
         self.paused = False
+        self.ducked = False
+        """While this is set, the voice is 12 dB lower."""
+        self._gain = 1.0
         self._wire = wire
         self._emit = emit
         self._on_cleared = on_cleared
@@ -41,7 +48,7 @@ class Playout:
     def stop(self) -> list[Utterance]:
         """Fade out and drop everything not yet heard, with any audio that arrives for it later."""
         self._cut()
-        self.paused = False
+        self.paused = self.ducked = False
         cut = list(self._queue)
         self._queue.clear()
         for utterance in cut:
@@ -52,7 +59,7 @@ class Playout:
     def pause(self) -> None:
         """Fade out, and keep the queue."""
         self._cut()
-        self.paused = True
+        self.paused, self.ducked = True, False
 
     def resume(self) -> None:
         """Go on from the start of the utterance that was cut."""
@@ -95,10 +102,18 @@ class Playout:
                 if utterance.start_ms is None:
                     utterance.start_ms = now_ms
                     self._emit(UtteranceStarted(now_ms, utterance))
+                if self.ducked or self._gain < 1:
+                    return self._lowered(frame)
             return frame
         return None
 
+    def _lowered(self, frame: Samples) -> Samples:
+        before = self._gain
+        self._gain = DUCKED_GAIN if self.ducked else min(before * _RISE_PER_FRAME, 1.0)
+        return (frame * (before + (self._gain - before) * _RAMP)).astype(np.int16)
+
     def _cut(self) -> None:
+        gain, self._gain = self._gain, 1.0
         if not self._begun:
             return
         unheard_ms = self._wire.unheard_ms
@@ -108,7 +123,7 @@ class Playout:
         if self._sounding and not unheard_ms:
             frame = next(reversed(self._begun)).read()
             if frame is not None:
-                self._fade = (frame * _FADE).astype(np.int16)
+                self._fade = (frame * gain * _FADE).astype(np.int16)
         self._sounding = False
         for utterance in self._begun:
             utterance.rewind()

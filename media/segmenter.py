@@ -16,6 +16,8 @@ from haanji.media.vad import ABOVE_FLOOR_DB, SPEECH
 PRE_ROLL_MS = 300
 CHUNK_FRAMES = 3
 PAUSE_MS = 80
+# A streaming recogniser writes a word only once it has heard a little of the silence after it.
+TRAIL_MS = 180
 MIN_SOUND_FRAMES = 2
 CERTAIN = 0.85
 LIKELY = 0.5
@@ -44,6 +46,7 @@ class Segmenter:
         self._held: deque[Samples] = deque(
             maxlen=(max(end_ms, PRE_ROLL_MS) + MAX_LAG_MS + PAUSE_MS) // FRAME_MS
         )
+        self._levels_db: list[float] = []
         self._peak_db = -100.0
         self._run_frames = 0
         self._run_start_ms = 0
@@ -58,11 +61,14 @@ class Segmenter:
             if now_ms - self.sound_ms > PAUSE_MS or not self._run_frames:
                 self._run_start_ms, self._run_frames = now_ms - FRAME_MS, 0
                 self._run_db, self._run_low_db, self._run_probability = level_db, 0.0, 0.0
+                self._levels_db.clear()
             else:  # The first frame may be only partly filled.
                 self._run_low_db = min(self._run_low_db, level_db)
             self._run_frames += 1
             self._run_db = max(self._run_db, level_db)
             self.sound_ms = now_ms
+            self._levels_db.append(level_db)
+            del self._levels_db[: -MAX_LAG_MS // FRAME_MS]
         if self.speaking and not self.paused:
             self._follow(sound, level_db, probability, now_ms)
         elif now_ms - self.sound_ms <= PAUSE_MS and self._is_speech(floor_db, probability, now_ms):
@@ -71,6 +77,8 @@ class Segmenter:
             self.speaking = self.paused = False
             self._peak_db = -100.0
             self._emit(SpeechEnded(self._last_ms))
+        elif self.speaking and now_ms - self._last_ms == TRAIL_MS and self.sound_ms <= self._last_ms:
+            self._deliver(now_ms)
 
     def forget(self) -> None:
         """What was heard since the last delivery was not the caller."""
@@ -124,6 +132,8 @@ class Segmenter:
             self._emit(SpeechPaused(self._last_ms))
 
     def _deliver(self, now_ms: int) -> None:
-        audio = SpeechAudio(now_ms - len(self._held) * FRAME_MS, np.concatenate(self._held))
+        at_ms = now_ms - len(self._held) * FRAME_MS
+        audio = SpeechAudio(at_ms, np.concatenate(self._held), tuple(self._levels_db))
         self._held.clear()
+        self._levels_db.clear()
         self._emit(audio)

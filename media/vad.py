@@ -69,6 +69,14 @@ def rested_state() -> NDArray[np.float32]:
     return state[:, 0]
 
 
+def levels_db(frames: NDArray[Any]) -> NDArray[Any]:
+    """The level of each row of samples, whose full scale is 1, without its DC offset."""
+    offset = frames.sum(axis=1)
+    power = (np.vecdot(frames, frames) - offset * offset / FRAME_SAMPLES) / FRAME_SAMPLES
+    levels: NDArray[Any] = 10 * np.log10(np.maximum(power, 10 ** (SILENT_DB / 10)))
+    return levels
+
+
 class VoiceBank:
     """One row for each call. The model runs only on rows that lately rose above their noise floor."""
 
@@ -95,9 +103,7 @@ class VoiceBank:
         audio = rows["audio"]
         audio[:, :-FRAME_SAMPLES] = audio[:, FRAME_SAMPLES:]
         audio[:, -FRAME_SAMPLES:] = fresh
-        offset = fresh.sum(axis=1)
-        power = (np.vecdot(fresh, fresh) - offset * offset / FRAME_SAMPLES) / FRAME_SAMPLES
-        level = 10 * np.log10(np.maximum(power, 10 ** (SILENT_DB / 10)))
+        level = levels_db(fresh)
 
         # The floor falls at once and creeps up. It climbs fast only under a lasting sound that is not speech.
         floor, smooth, awake, raised = rows["floor_db"], rows["smooth_db"], rows["awake"], rows["raised"]
