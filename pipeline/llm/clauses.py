@@ -1,48 +1,53 @@
-"""A model's stream as clean clauses for a voice. The first goes out early, since the caller is waiting."""
+"""Splits a model's stream into clean clauses for a voice. The first goes out early, as the caller waits."""
 
 import re
 import unicodedata
+from pathlib import Path
 
-from haanji.pipeline.llm.unspoken import Unspoken
+from haanji.pipeline.language.sentences import ends_in_short_form
+from haanji.pipeline.llm.markup import MarkupFilter
 
 FIRST_CLAUSE_WORDS = 12
 LONGEST_CLAUSE_WORDS = 40
 
 _MARK = re.compile(r"[।॥?!\n]+|[.,;:—]+[\"'”’)*_]*")
-_SHORT_FORMS = re.compile(
-    r"(?:^|[\s(*])(?:rs|mr|mrs|ms|dr|st|sr|jr|smt|shri|prof|pvt|ltd|opp|apt|approx|vs|e\.g|i\.e|[ap]\.m|[a-z]|रु|रू|डॉ)$",
-    re.IGNORECASE,
-)
 _PLAIN_END = re.compile(r" (?!www$|functions$)[a-z']+$")
-_LIST_MARK = re.compile(r"^\s*(?:[-+•>]+|#+|\d{1,2}[.)])\s+")
-_SYNTAX_WORD = re.compile(
-    r"(?<![\w@.])(?:functions\.\w+|[A-Za-z][\w.]*_[A-Za-z0-9]\w*)(?![\w.]*@):?|https?://\S+", re.ASCII
+_WEB_ADDRESS_END = re.compile(r"(?:\bhttps?|://\S*|\w\.\w+/\S*)$")
+_LINE_MARK = re.compile(r"^\s*(?:[-+*•]|>(?!\s*[\d₹$])|#{1,6}(?!\s*\d))\s+|^\s*\d{1,2}[.)]\s+")
+_TOOL_NAME = re.compile(r"(?<![\w@./])functions\.\w+:?", re.ASCII)
+# Markdown's marks touch a word on one side only, which sets them apart from 5*3, 5 * 3 and SAVE_20.
+_EMPHASIS = re.compile(
+    r"\*{2,}(?!(?<=\d\*\*)\d)|~~|(?<![^\s(\"“])[*_]+(?=\S)(?![\d*]+#)|(?<=\S)[*_]+(?![^\s.,;:!?।)\"”])"
 )
-_DECORATION = re.compile(r"[*`~{}\[\]<>\\]|#(?!\w)")
+_ESCAPE = re.compile(r"\\(?=[*_#$.\[\]()-])")
 _PLAIN_GAP = re.compile(r"(?<=[^\d\s.#₹$])\s+(?=[^\d\s#₹$])")
+_EMOJI_FROM = 0x2600
 
 
 class ClauseSplitter:
-    """One for each reply."""
+    """One for each reply. `folder` holds a profile's own languages."""
 
-    def __init__(self) -> None:
-        self._filter = Unspoken()
+    def __init__(self, folder: Path | None = None) -> None:
+        self._folder = folder
+        self._filter = MarkupFilter()
         self._text = ""
-        self._first = True
+        self._first = self._line_start = True
 
-    def feed(self, delta: str) -> list[str]:
+    def feed(self, delta: str, *, last: bool = False) -> list[str]:
         clauses = []
-        for start in range(0, len(delta), 200):  # Bounds the rescanning when a reply comes in one piece.
-            self._text = self._filter.feed(delta[start : start + 200], self._text)
+        for start in range(0, len(delta) or 1, 200):  # Bounds the rescanning of a reply that comes whole.
+            self._text = self._filter.feed(delta[start : start + 200], self._text, last=last)
             while end := self._boundary():
                 clauses += self._take(end)
         return clauses
 
     def finish(self) -> list[str]:
-        return self._take(len(self._text))
+        return self.feed("", last=True) + self._take(len(self._text))
 
     def _take(self, end: int) -> list[str]:
-        clause, self._text = _clean(self._text[:end]), self._text[end:]
+        raw, self._text = self._text[:end], self._text[end:]
+        clause = _clean(_LINE_MARK.sub("", raw) if self._line_start else raw)
+        self._line_start = raw.endswith("\n")
         if not any(char.isalnum() for char in clause):
             return []
         self._first = False
@@ -60,35 +65,38 @@ class ClauseSplitter:
         return 0
 
     def _ends_clause(self, mark: str, before: str, after: str) -> bool:
+        if mark != "\n" and not after[:1].isspace() and _WEB_ADDRESS_END.search(before[-100:]):
+            return False
         if mark in "।॥?!\n":
             return True
         if after[:1].isdecimal():
             return False
+        number_may_follow = (after.strip() or "0")[0].isdecimal()
         if mark == ".":
-            if (
-                self._first
-                and not after
-                and _PLAIN_END.search(before)
-                and not _SHORT_FORMS.search(before[-8:])
-            ):
-                return True  # Models write ".com" as one token, so the caller need not wait for the next.
-            if not after[:1].isspace() or _SHORT_FORMS.search(before[-8:]) or before.strip().isdecimal():
+            if ends_in_short_form(before, self._folder, before_number=number_may_follow):
                 return False
-            # "No. 42" is a number, and "No. It is not" an answer.
-            return before[-3:].strip().lower() != "no" or not (after.strip() or "0")[0].isdecimal()
+            if self._first and not after and _PLAIN_END.search(before):
+                return True  # Models write ".com" as one token, so the caller need not wait for the next.
+            return after[:1].isspace() and not (self._line_start and before.strip().isdecimal())
         if not self._first or not (said := _clean(before).split()):
             return False
         if mark != ":" and not said[-1][-1].isdecimal() and not said[-1][0].isupper():
             return True
         # A number may follow that needs what came before: "2,350", "Pune, 411001", "PIN: 560034".
-        return after[:1].isspace() and not (after.strip() or "0")[0].isdecimal()
+        return after[:1].isspace() and not number_may_follow
+
+
+def without_markup(text: str) -> str:
+    splitter = ClauseSplitter()
+    return " ".join(splitter.feed(text) + splitter.finish())
 
 
 def _clean(text: str) -> str:
-    text = _DECORATION.sub("", _SYNTAX_WORD.sub("", _LIST_MARK.sub("", text)))
-    text = re.sub(r"(?<![^\W_])_+|_+(?![^\W_])|\|", " ", text)
-    if not text.isascii():  # Emoji and their selectors.
-        text = "".join(
-            char for char in text if char == "°" or (unicodedata.category(char) != "So" and char != "\ufe0f")
-        )
-    return re.sub(r" (?=[,.;:!?।])", "", " ".join(text.split())).lstrip('"”’),.;: ')
+    text = _EMPHASIS.sub("", _TOOL_NAME.sub("", _ESCAPE.sub("", text))).replace("|", " ")
+    if not text.isascii():
+        text = "".join(char for char in text if not _is_emoji(char))
+    return re.sub(r" (?=[,.;:!?।](?!\d))", "", " ".join(text.split())).lstrip('"”’),;: ').removeprefix(". ")
+
+
+def _is_emoji(char: str) -> bool:
+    return char == "\ufe0f" or (ord(char) >= _EMOJI_FROM and unicodedata.category(char) in ("So", "Sk"))

@@ -4,12 +4,16 @@ import json
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
+from uuid import uuid4
 
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.toolbox import ToolSpec
 
 Message = dict[str, Any]
 """In the chat-completions form: `role`, `content`, and the tool fields."""
+
+CUT_OFF = "[interrupted]"
+"""Ends a reply in the history that the caller did not hear out. Models copy it, so it is never spoken."""
 
 
 class ModelError(HaanjiError):
@@ -23,10 +27,17 @@ class ToolCall:
     arguments: dict[str, Any]
     error: str | None = None
     """Why the arguments could not be read. Such a call is not run; the model is told instead."""
+    extra_content: dict[str, Any] | None = None
+    """What the server wants back with this call, such as Gemini's thought signature."""
 
     def result(self, data: dict[str, Any]) -> Message:
         content = json.dumps(data, ensure_ascii=False, default=str)
         return {"role": "tool", "tool_call_id": self.id, "content": content}
+
+
+def new_call_id() -> str:
+    """Mistral takes only ids of nine letters and digits."""
+    return uuid4().hex[:9]
 
 
 def assistant_message(text: str, calls: Sequence[ToolCall] = ()) -> Message:
@@ -37,6 +48,7 @@ def assistant_message(text: str, calls: Sequence[ToolCall] = ()) -> Message:
                 "id": call.id,
                 "type": "function",
                 "function": {"name": call.name, "arguments": json.dumps(call.arguments, ensure_ascii=False)},
+                **({"extra_content": call.extra_content} if call.extra_content else {}),
             }
             for call in calls
         ]

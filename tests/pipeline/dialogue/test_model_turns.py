@@ -142,12 +142,10 @@ async def test_the_model_sees_recent_heard_words_passages_and_nothing_private(pr
         await talk.say("Second thing", cut_after=2)
         await talk.say("About my dog")
         system, *history = requests[-1]["messages"]
-        assert [message["content"] for message in history] == [
-            "Second thing",
-            "One two [interrupted]",
-            "About my dog",
-        ]
-        assert "faq.md" in system["content"] and "hidden-77" not in json.dumps(requests)
+        second, cut, last = (message["content"] for message in history)
+        assert (second, cut) == ("Second thing", "One two [interrupted]")
+        assert "Caller: First thing" in system["content"] and last.endswith("About my dog")
+        assert "faq.md" in last and "hidden-77" not in json.dumps(requests)
         assert requests[-1]["model"] == "big-one"
 
 

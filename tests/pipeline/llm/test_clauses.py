@@ -31,10 +31,35 @@ CASES = {
         "Open the box",
         "See our page now",
     ],
-    "Order #1042 (two item(s)) is < 5 kg.": ["Order #1042 (two item) is 5 kg."],
+    "Order #1042 (two item(s)) is < 5 kg.": ["Order #1042 (two item(s)) is < 5 kg."],
     "Write to a_b@shop.example today.": ["Write to a_b@shop.example today."],
-    'Hello {name}. Bye {"cut": "of': ["Hello.", "Bye"],
+    'Bye {"cut": "of': ["Bye"],
+    'Done. [TOOL_CALLS]book[ARGS]{"a": 1}': ["Done."],
+    'Okay book_table(guests=2) and lookup(city="Pune") done. [interrupted]': ["Okay and done."],
+    "It is <b>very</b> *good* and __new__.<br/><|im_end|>": ["It is very good and new."],
+    "Press <Enter> now.": ["Press Enter now."],
 }
+ORDINARY = [
+    "The rug is 5*3 metres.",
+    "That is 5 * 3 or 2**8 in all.",
+    "Parcels of <5 kg or >10 kg cost ~200.",
+    "> 5 kg is heavy.",
+    "If a<b and b>c then stop.",
+    "Weigh it <less than 5 kg> first.",
+    "The price(including tax) is fair.",
+    "Use SAVE_20 or new_user at checkout.",
+    "Use SAVE_20(valid today) now.",
+    "Your seat is [14B] today.",
+    "Take gate [2](upstairs) now.",
+    "The sizes {S or M} are left.",
+    "See https://shop.example/a_b?x=1 or www.shop.example/help today.",
+    "It is 30°C and ±2% with Brand™ gel.",
+    "Dial *123# or press * now.",
+    "It fell to -5 or .5 there.",
+    "An open [bracket or <sign stays",
+    "यह <5 किलो [14B] है।",
+]
+CASES |= {text: [text] for text in ORDINARY}
 
 
 @pytest.mark.parametrize("size", [1, 2, 5, 1000])
