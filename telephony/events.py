@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
+OUTCOME_TOOL = "set_outcome_"
+"""On a hosted line, this and an outcome's name make the name of a tool that sets that outcome."""
+
 
 class EndReason(StrEnum):
     COMPLETED = "completed"

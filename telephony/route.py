@@ -1,5 +1,6 @@
 """A route places and takes calls through one trunk or carrier account."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Protocol
@@ -20,6 +21,12 @@ class Dial:
     ring_timeout_s: float = 45
     variables: Mapping[str, str] = field(default_factory=dict)
     """The payload as speakable text, for routes that host the conversation."""
+
+
+def phone_number(target: str) -> str | None:
+    """A number to dial without the spaces and marks that people type, or None if it is something else."""
+    phone = re.sub(r"^\s*tel:|[\s()-]", "", target)
+    return phone if re.fullmatch(r"\+?[0-9*#]+", phone) else None
 
 
 Incoming = Callable[[Line, str], bool]

@@ -90,6 +90,14 @@ class SipEndpoint:
             for registration in self.agent.registrations:
                 registration.start()
 
+    async def wait_ready(self, name: str) -> str | None:
+        """Wait for a trunk's first registration, if it has one. Returns why the trunk cannot be used."""
+        trunk = self.agent.trunks[name]
+        own = [one for one in self.agent.registrations if one.trunk is trunk]
+        while not trunk.problem and not all(one.bound_through for one in own):
+            await asyncio.sleep(0.01)
+        return trunk.problem
+
     async def close(self) -> None:
         """Hang up, unregister, and wait a moment for the trunks to confirm it."""
         self.draining = True

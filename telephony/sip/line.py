@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import logging
-import re
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -13,7 +12,7 @@ from haanji.media.rtp.session import RtpConfig
 from haanji.telephony.events import Answered, Digit, Ended, EndReason
 from haanji.telephony.line import AudioLine, LineInfo, TransferSummary
 from haanji.telephony.sip import info as info_digits
-from haanji.telephony.sip.address import ParseError, Uri
+from haanji.telephony.sip.address import Uri
 from haanji.telephony.sip.answering import Answering
 from haanji.telephony.sip.bridge import LineWire, bridge
 from haanji.telephony.sip.call import Call, CallEvent, Offered
@@ -89,7 +88,8 @@ class SipLine(AudioLine):
         return True
 
     async def transfer(self, target: str, summary: TransferSummary | None = None) -> bool:
-        uri = self._uri_of(target)
+        if (uri := self.call.trunk.uri_of(target)) is None:
+            log.warning("Cannot transfer: the target is neither a phone number nor a SIP address")
         if uri is None or self._transferring or self.ended.done() or not self.call.up:
             return False
         self._transferring = True
@@ -126,15 +126,6 @@ class SipLine(AudioLine):
                 self.emit(event)
             case _ if not isinstance(event, Offered):
                 self.emit(event)
-
-    def _uri_of(self, target: str) -> Uri | None:
-        if re.fullmatch(r"\+?[0-9*#]+", phone := re.sub(r"^tel:|[ ()-]", "", target)):
-            return self.call.trunk.uri_for(phone)
-        try:
-            return Uri.parse(target.strip())
-        except ParseError:
-            log.warning("Cannot transfer: the target is neither a phone number nor a SIP address")
-            return None
 
     async def _refer(self, uri: Uri) -> Referred | None:
         self._referred = referred = asyncio.get_running_loop().create_future()

@@ -18,7 +18,7 @@ MAX_REFUSED_BACKOFF_S = 3600
 class Registration:
     def __init__(self, trunk: Trunk) -> None:
         self.bound_through: Peer | None = None
-        self._trunk = trunk
+        self.trunk = trunk
         self._call_id, self._tag = trunk.layer.token(), trunk.layer.token()
         self._cseq = 0
         self._expires_s = EXPIRES_S
@@ -27,17 +27,17 @@ class Registration:
 
     def start(self, delay_s: float = 0) -> None:
         if not self._stopped:
-            self._trunk.timers.start("register", delay_s, self._register)
+            self.trunk.timers.start("register", delay_s, self._register)
 
     def stop(self, *, unbind: bool = True) -> None:
         self._stopped = True
-        self._trunk.timers.stop("register")
+        self.trunk.timers.stop("register")
         if unbind and self.bound_through:
             self.send(self.bound_through, 0, lambda _: None)
 
     def send(self, peer: Peer, expires_s: int | None, deliver: Callable[[Result], None]) -> Exchange:
         """With no `expires_s`, only ask for the bindings, which tests the password and changes nothing."""
-        trunk = self._trunk
+        trunk = self.trunk
 
         def build() -> Request:
             self._cseq += 1
@@ -49,15 +49,15 @@ class Registration:
         return Exchange(trunk.layer, trunk.settings, peer, build, deliver, Owner(), PATIENCE_S)
 
     def _register(self) -> None:
-        if not self._trunk.peers:
+        if not self.trunk.peers:
             self.start(PATIENCE_S)
             return
         exchange: Exchange = self.send(
-            self._trunk.peers[0], self._expires_s, lambda result: self._on_result(result, exchange)
+            self.trunk.peers[0], self._expires_s, lambda result: self._on_result(result, exchange)
         )
 
     def _on_result(self, result: Result, exchange: Exchange) -> None:
-        trunk, peer = self._trunk, exchange.transaction.peer
+        trunk, peer = self.trunk, exchange.transaction.peer
         self.bound_through = None
         if isinstance(result, NoResponse):
             self._failed(result, peer)
@@ -87,8 +87,8 @@ class Registration:
         self._refusals += 1
 
     def _retry(self, problem: str, peer: Peer, delay_s: float) -> None:
-        self._trunk.report("register", problem)
-        self._trunk.demote(peer)
+        self.trunk.report("register", problem)
+        self.trunk.demote(peer)
         self.start(delay_s)
 
     def _granted_s(self, response: Response, request: Request) -> int:

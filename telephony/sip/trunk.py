@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from ipaddress import ip_address
 
-from haanji.telephony.sip.address import Peer, Uri
+from haanji.telephony.route import phone_number
+from haanji.telephony.sip.address import ParseError, Peer, Uri
 from haanji.telephony.sip.exchange import Exchange
 from haanji.telephony.sip.message import Request, Response
 from haanji.telephony.sip.settings import TrunkSettings
@@ -66,6 +67,15 @@ class Trunk:
         return replace(
             self.uri, user=self.settings.dial_prefix + phone.removeprefix(self.settings.dial_strip)
         )
+
+    def uri_of(self, target: str) -> Uri | None:
+        """The URI for a phone number or SIP address as people type it, or None if it is neither."""
+        if phone := phone_number(target):
+            return self.uri_for(phone)
+        try:
+            return Uri.parse(target.strip())
+        except ParseError:
+            return None
 
     def contact(self, peer: Peer) -> Uri:
         host, port = self.layer.local(peer)

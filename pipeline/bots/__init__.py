@@ -1,0 +1,1 @@
+"""Users' own Pipecat bots on our lines: the transport, turn strategies, `SipPhone` and `bot:` profiles."""
