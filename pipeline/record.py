@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, Protocol
 from zoneinfo import ZoneInfo
@@ -58,6 +58,13 @@ class CallLog(Protocol):
     def event(self, kind: str, at_ms: int | None = None, **data: Any) -> None:
         """Something that is not a turn, such as `backchannel`, `failover` or `field`."""
 
+    def redact(self, hide: Callable[[Any], Any]) -> None:
+        """Pass the words and data of later rows through `hide`, and of those since this was first called."""
+
+
+TURN_CONTENT = ("text", "tool_arguments", "tool_result")
+"""The parts of a turn that can hold a secret."""
+
 
 @dataclass(slots=True)
 class MemoryLog:
@@ -65,12 +72,23 @@ class MemoryLog:
 
     turns: list[Turn] = field(default_factory=list)
     events: list[dict[str, Any]] = field(default_factory=list)
+    _hide: Callable[[Any], Any] | None = None
 
     def turn(self, turn: Turn) -> None:
+        if self._hide:
+            turn = replace(turn, **{name: self._hide(getattr(turn, name)) for name in TURN_CONTENT})
         self.turns.append(turn)
 
     def event(self, kind: str, at_ms: int | None = None, **data: Any) -> None:
-        self.events.append({"kind": kind, "at_ms": at_ms, **data})
+        self.events.append({"kind": kind, "at_ms": at_ms, **(self._hide(data) if self._hide else data)})
+
+    def redact(self, hide: Callable[[Any], Any]) -> None:
+        turns, events = self.turns[:], self.events[:]
+        self._hide, self.turns[:], self.events[:] = hide, [], []
+        for turn in turns:
+            self.turn(turn)
+        for event in events:
+            self.event(**event)
 
 
 @dataclass(frozen=True, slots=True)

@@ -58,6 +58,16 @@ async def append(
     await notify(connection, call_id)
 
 
+async def rewrite(
+    connection: asyncpg.Connection, *, call_id: str, turns: list[dict[str, Any]], events: list[dict[str, Any]]
+) -> None:
+    """Replace rows that turned out to hold a secret."""
+    for table, rows in (("turns", turns), ("events", events)):
+        places = [(row["attempt_id"], row["index"]) for row in rows]
+        await connection.executemany(f"delete from {table} where attempt_id = $1 and index = $2", places)
+    await append(connection, call_id=call_id, turns=turns, events=events)
+
+
 async def attach_recording(
     connection: asyncpg.Connection, *, attempt_id: str, name: str, node: str, upload: bool
 ) -> None:

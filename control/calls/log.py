@@ -1,16 +1,18 @@
 """An attempt's transcript and events, written in batches so that the conversation never waits."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import fields
 from typing import Any
 
-from haanji.control.calls.attempts import append
+from haanji.control.calls.attempts import append, rewrite
 from haanji.control.db.journal import Journal
 from haanji.control.metrics import count_event, count_turn
-from haanji.pipeline.record import Turn
+from haanji.pipeline.record import TURN_CONTENT, Turn
 
 _GATHER_S = 0.1
 _MOST_ROWS = 20_000
+_CONTENT = {"turns": TURN_CONTENT, "events": ("data",)}
 _TURN_FIELDS = [field.name for field in fields(Turn)]
 
 
@@ -22,6 +24,9 @@ class AttemptLog:
         self._rows: dict[str, list[dict[str, Any]]] = {"turns": [], "events": []}
         self._counts = {"turns": 0, "events": 0}
         self._timer: asyncio.TimerHandle | None = None
+        self._hide: Callable[[Any], Any] | None = None
+        self._kept: dict[str, list[dict[str, Any]]] = {"turns": [], "events": []}
+        """Rows whose words may yet turn out to be a secret."""
 
     def turn(self, turn: Turn) -> None:
         count_turn(turn)
@@ -30,6 +35,14 @@ class AttemptLog:
     def event(self, kind: str, at_ms: int | None = None, **data: Any) -> None:
         count_event(kind, data)
         self._add("events", {"kind": kind, "at_ms": at_ms, "data": data})
+
+    def redact(self, hide: Callable[[Any], Any]) -> None:
+        self._hide = hide
+        changed = {
+            table: [row for row in rows if _hide_in(row, table, hide)] for table, rows in self._kept.items()
+        }
+        if any(changed.values()):
+            self._journal.post(rewrite, call_id=self._call_id, **changed)
 
     def flush(self) -> None:
         if self._timer:
@@ -42,6 +55,17 @@ class AttemptLog:
         if self._counts[table] == _MOST_ROWS:
             self._journal.dropped += 1
             return
-        self._rows[table].append({"attempt_id": self._attempt_id, "index": self._counts[table], **row})
+        row = {"attempt_id": self._attempt_id, "index": self._counts[table], **row}
+        if self._hide:
+            _hide_in(row, table, self._hide)
+            self._kept[table].append(row)
+        self._rows[table].append(row)
         self._counts[table] += 1
         self._timer = self._timer or asyncio.get_running_loop().call_later(_GATHER_S, self.flush)
+
+
+def _hide_in(row: dict[str, Any], table: str, hide: Callable[[Any], Any]) -> bool:
+    """Returns whether that changed the row."""
+    before = {name: row[name] for name in _CONTENT[table]}
+    row.update(after := hide(before))
+    return bool(after != before)

@@ -64,6 +64,9 @@ class _SharedLog:
         elif self._owner or kind == "choices":
             self._socket.send({**data, "type": "event", "kind": kind, "at_ms": at_ms})
 
+    def redact(self, hide: Callable[[Any], Any]) -> None:
+        self._log.redact(hide)
+
 
 @dataclass(frozen=True, slots=True)
 class Trials:

@@ -13,12 +13,14 @@ Write = Callable[..., Awaitable[Any]]
 _FUNCTIONS = {
     "open_call": "haanji.control.calls.attempts:open_call",
     "append": "haanji.control.calls.attempts:append",
+    "rewrite": "haanji.control.calls.attempts:rewrite",
     "attach_recording": "haanji.control.calls.attempts:attach_recording",
     "end_attempt": "haanji.control.calls.attempts:end_attempt",
     "release_claim": "haanji.control.calls.attempts:release_claim",
     "commit_outcome": "haanji.control.calls.outcome:commit_outcome",
     "block_number": "haanji.control.calls.outcome:block_number",
     "write_entry": "haanji.control.gateway.live:write_entry",
+    "amend_entry": "haanji.control.gateway.live:amend_entry",
     "request_copy": "haanji.control.recordings.carriers:request_copy",
 }
 _NAMES = {function: name for name, function in _FUNCTIONS.items()}
