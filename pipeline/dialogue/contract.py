@@ -1,7 +1,7 @@
 """Between a session, which decides who speaks when, and a dialogue, which decides what is said."""
 
-from collections.abc import AsyncGenerator, AsyncIterator
-from dataclasses import dataclass, field
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -37,8 +37,8 @@ class Say:
     """It is worth caching, which most of a model's phrases are not."""
     vital: bool = False
     """It is needed when no voice works, so its audio is kept across restarts."""
-    more: "AsyncIterator[Say] | None" = field(default=None, compare=False)
-    """The rest of a sentence that a model is still writing."""
+    continues: bool = False
+    """The next phrase carries on this sentence, which a model is still writing."""
 
 
 @dataclass(frozen=True, slots=True)

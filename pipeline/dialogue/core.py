@@ -12,7 +12,6 @@ from haanji.pipeline.dialogue.decide import decide
 from haanji.pipeline.dialogue.history import History
 from haanji.pipeline.dialogue.knowledge import Knowledge
 from haanji.pipeline.dialogue.llm_responder import LlmResponder
-from haanji.pipeline.dialogue.prompt import build_prompt
 from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Action, Decision, Do, Move, State, Wait
 from haanji.pipeline.dialogue.turn import Turn
@@ -102,9 +101,7 @@ class FlowDialogue:
                 self._responder.drop()
                 return
             state = replace(self._basis(heard), lang=decision.lang)
-            history = self._history.with_turn(heard.text, continues=heard.continues)
-            llm_prompt = build_prompt(self._script, state, history, self._toolbox.specs)
-            self._responder.start(model, llm_prompt, heard.text, state.lang)
+            self._responder.speculate(self._script, state, heard, self._toolbox.specs)
 
     def respond(self, heard: Heard) -> Reply:
         heard = self._discreet(heard)
@@ -298,6 +295,8 @@ class FlowDialogue:
     async def _take_cue(self, turn: Turn, cue: Cue) -> None:
         self._last = None
         state, walker = self._state, self._walker(turn)
+        if await self._responder.take_cue(walker, cue):
+            return
         over = state.wait in (Wait.FAREWELL, Wait.NOTHING)
         match cue:
             case "greeting":
