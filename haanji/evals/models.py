@@ -39,7 +39,12 @@ class ScriptedModel:
             yield ToolCall(f"call_{len(self._replies)}_{index}", call.name, call.arguments)
 
     async def extract(
-        self, messages: Sequence[Message], schema: dict[str, Any], *, model: str | None = None
+        self,
+        messages: Sequence[Message],
+        schema: dict[str, Any],
+        *,
+        model: str | None = None,
+        patient: bool = False,
     ) -> dict[str, Any]:
         return self._next().extract or {}
 

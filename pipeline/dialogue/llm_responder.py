@@ -13,7 +13,7 @@ from haanji.pipeline.dialogue.history import History
 from haanji.pipeline.dialogue.knowledge import Knowledge, Passage
 from haanji.pipeline.dialogue.narrator import Narrator
 from haanji.pipeline.dialogue.progress import Progress
-from haanji.pipeline.dialogue.prompt import Prompt, build_prompt, own_tools
+from haanji.pipeline.dialogue.prompt import build_prompt, own_tools
 from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Action, Move, State, Wait
 from haanji.pipeline.dialogue.walker import Walker
@@ -62,9 +62,6 @@ class LlmResponder:
             self._drafts.guess(
                 self.model, build_prompt(script, state, history, specs), heard.text, state.lang
             )
-
-    def start(self, model: ChatModel, prompt: Prompt, question: str, lang: str) -> None:
-        self._drafts.guess(model, prompt, question, lang)
 
     def drop(self) -> None:
         self._drafts.drop()

@@ -12,12 +12,18 @@ from haanji.pipeline.toolbox import ToolSpec
 Message = dict[str, Any]
 """In the chat-completions form: `role`, `content`, and the tool fields."""
 
+SERVICE_CONTENT = "pipecat"
+"""The key in `extra_content` for what a Pipecat service asks to have added to its context."""
 CUT_OFF = "[interrupted]"
 """Ends a reply in the history that the caller did not hear out. Models copy it, so it is never spoken."""
 
 
 class ModelError(HaanjiError):
     """No configured model gave a whole reply."""
+
+
+class PassingError(ModelError):
+    """A failure after which an immediate second try may well work."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,9 +70,44 @@ class ChatModel(Protocol):
         """Text as it is written, then whole tool calls. Closing the stream aborts the request."""
 
     async def extract(
-        self, messages: Sequence[Message], schema: dict[str, Any], *, model: str | None = None
+        self,
+        messages: Sequence[Message],
+        schema: dict[str, Any],
+        *,
+        model: str | None = None,
+        patient: bool = False,
     ) -> dict[str, Any]:
-        """A JSON object asked for with this schema. The caller still validates its values."""
+        """A JSON object asked for with this schema. The caller still validates its values.
+
+        `patient` says that no caller is waiting, so the reply may be slow to start.
+        """
 
     async def warm(self) -> None:
         """Open a connection ahead of the first request. Never raises."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    messages: list[Message]
+    tools: Sequence[ToolSpec] = ()
+    schema: dict[str, Any] | None = None
+    """The reply is to be a JSON object of this shape."""
+
+
+Part = str | ToolCall | None
+"""A piece of a provider's reply. Text is never empty. None shows that it is at work, as when it reasons."""
+
+
+class Provider(Protocol):
+    """One vendor or server. Deadlines and failover are not its concern."""
+
+    name: str
+    model: str
+    strong: str
+
+    def stream(self, request: Request, model: str) -> AsyncGenerator[Part, None]:
+        """Raises `ModelError` with words that follow its name, such as "refused the key"."""
+
+    async def warm(self) -> None: ...
+
+    async def close(self) -> None: ...

@@ -1,12 +1,13 @@
 """The `[model]` settings."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, model_validator
 
+from haanji.pipeline.service_loader import ImportPath
 from haanji.pipeline.speech.settings import Url
 
-Provider = Literal["openai", "groq", "compatible"]
+PRESETS = ("openai", "groq", "compatible")
 KEY_NAMES = {"openai": "OPENAI_API_KEY", "groq": "GROQ_API_KEY"}
 
 
@@ -38,21 +39,37 @@ class Server(BaseModel):
     )
 
 
+class Service(BaseModel):
+    """A `[model.NAME]` table that names one of Pipecat's LLM services, or your own."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    llm: ImportPath = Field(description="The class, as `package.module:Class`.")
+    llm_args: dict[str, Any] = Field(
+        default_factory=dict,
+        repr=False,
+        description="Its arguments. A `settings` table becomes its `Settings`.",
+    )
+
+
 class ModelSettings(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    providers: Annotated[list[Provider] | None, BeforeValidator(_listed)] = Field(
+    providers: Annotated[list[str] | None, BeforeValidator(_listed)] = Field(
         default=None,
-        description="In order of failover; `[]` for no model. Default: `compatible` alone if it has a `url`, "
-        "else each vendor that has a key.",
+        description="In order of failover; `[]` for no model. Default: your own services and `compatible` "
+        "server if there are any, else each vendor that has a key.",
     )
     openai: Server = Field(default_factory=Server, description="OpenAI.")
     groq: Server = Field(default_factory=Server, description="Groq.")
     compatible: Server = Field(
         default_factory=Server, description="llama.cpp, vLLM, Ollama or the like. Needs `url` and `name`."
     )
+    services: dict[str, Service] = Field(
+        default_factory=dict, description="Pipecat LLM services by name. Write each as `[model.NAME]`."
+    )
     first_token_s: float = Field(
-        default=2.5, gt=0, description="How long a reply may take to start. The providers share it equally."
+        default=2.5, gt=0, description="How long a reply may take to start. The next is asked at half of it."
     )
     stall_s: float = Field(default=2.0, gt=0, description="How long it may pause within a reply.")
     reply_s: float = Field(default=30.0, gt=0, description="How long a whole reply may take.")
@@ -61,6 +78,26 @@ class ModelSettings(BaseModel):
         gt=0,
         description="A guard against runaway replies. It counts reasoning and tool arguments too.",
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_services(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        named = {
+            name: table
+            for name, table in given.items()
+            if isinstance(table, dict) and table.keys() & Service.model_fields.keys()
+        }
+        rest = {name: value for name, value in given.items() if name not in named}
+        return rest | {"services": named} if named else given
+
+    @model_validator(mode="after")
+    def _providers_exist(self) -> Self:
+        known = dict.fromkeys([*PRESETS, *self.services])
+        if unknown := [name for name in self.providers or () if name not in known]:
+            raise ValueError(f"`providers` names {unknown[0]!r}, but there are only {', '.join(known)}")
+        return self
 
     @model_validator(mode="after")
     def _compatible_is_whole(self) -> Self:

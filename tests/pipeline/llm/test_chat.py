@@ -1,15 +1,16 @@
+import random
 from contextlib import AsyncExitStack, aclosing
 
 import pytest
 from pydantic import SecretStr, ValidationError
 
 from haanji.pipeline.errors import HaanjiError
-from haanji.pipeline.llm.chat import check_keys, open_model
-from haanji.pipeline.llm.contract import ModelError, ToolCall
-from haanji.pipeline.llm.endpoint import Endpoint
+from haanji.pipeline.llm.chat import open_model
+from haanji.pipeline.llm.contract import ModelError, ToolCall, assistant_message
+from haanji.pipeline.llm.doctor import check_keys
 from haanji.pipeline.llm.settings import ModelSettings
 from haanji.pipeline.toolbox import ToolSpec
-from tests.doubles.chat import ChatDouble, Reply
+from tests.doubles.chat import NUMBERINGS, SIGNATURE, ChatDouble, Reply
 from tests.support import free_port, until
 
 ASK = [{"role": "user", "content": "Hello"}]
@@ -81,7 +82,7 @@ async def test_a_failed_provider_is_replaced_and_then_rested(vendors, fault):
 async def test_every_provider_has_a_deadline(vendors):
     stall = [Reply("a", stall_after=0)]
     model, *_ = await vendors(stall, stall, first_token_s=1)
-    with pytest.raises(ModelError, match="openai did not answer in time; groq did not"):
+    with pytest.raises(ModelError, match=r"(?=.*openai did not answer in time)(?=.*groq did not)"):
         await reply(model)
 
 
@@ -170,14 +171,86 @@ async def test_the_key_check_tells_good_from_refused_from_unreachable():
     assert "could not be reached" in unreachable.detail
 
 
-async def test_providers_share_the_wait_for_a_first_word(vendors, monkeypatch):
-    waits, stream = [], Endpoint.stream
+async def test_a_silent_provider_is_overtaken_and_then_rested(vendors):
+    model, openai, _ = await vendors([Reply("a", stall_after=0)], first_token_s=3)
+    assert await reply(model) == await reply(model) == ["From", " Groq."]
+    assert len(openai.requests) == 1
 
-    def noting(self, request, model, first_token_s):
-        waits.append(first_token_s)
-        return stream(self, request, model, first_token_s)
 
-    monkeypatch.setattr(Endpoint, "stream", noting)
-    model, *_ = await vendors([Reply(status=429)], first_token_s=20)
+@pytest.mark.parametrize("numbering", NUMBERINGS)
+async def test_calls_come_whole_however_a_server_numbers_their_pieces(vendors, numbering):
+    calls = [("add", {"item": "a cold drink"}), ("add", {"item": "a cold drink"}), ("total", {}), ("add", {})]
+    model, *_ = await vendors([Reply(tools=calls, numbering=numbering)])
+    got = await reply(model)
+    assert [(call.name, call.arguments) for call in got] == calls
+    assert len({call.id for call in got}) == len(calls)
+
+
+async def test_reasoning_is_no_stall_and_is_not_spoken():
+    async with ChatDouble([Reply("Yes.", reasoning="hmm " * 50)], word_s=0.05) as double:
+        model = open_model(double.settings(first_token_s=2, stall_s=2), {})
+        assert await reply(model) == ["Yes."]
+        await model.close()
+
+
+async def test_a_provider_that_fails_while_reasoning_is_replaced(vendors):
+    model, *_ = await vendors([Reply("No.", reasoning="let me see", drop_after=2)])
     assert await reply(model) == ["From", " Groq."]
-    assert waits[0] <= 10 and waits[1] < 20
+
+
+async def test_a_stronger_model_gets_the_reasoning_effort_that_it_accepts(vendors):
+    model, openai, groq = await vendors(["Yes."])
+    for name in ("gpt-6-astra", "gpt-6-sol", "gpt-6-sol"):
+        assert await reply(model, model=name) == ["Yes."]
+    assert [request.get("reasoning_effort") for request in openai.requests] == [None, None, "none", "none"]
+    assert not groq.requests
+
+
+async def test_geminis_signature_goes_back_to_it_and_to_no_other():
+    replies = [Reply(tools=[("a", {}), ("b", {})]), "Done.", "Done.", Reply(status=429)]
+    async with ChatDouble(replies) as gemini, ChatDouble(["From Groq."]) as groq:
+        own = {"url": gemini.url, "name": "gemini-3-flash"}
+        settings = gemini.settings(compatible=own, groq={"url": groq.url}, providers="compatible groq")
+        model = open_model(settings, KEYS)
+
+        async def after(calls):
+            messages = [*ASK, assistant_message("", calls), *(call.result({}) for call in calls)]
+            return "".join([part async for part in model.stream(messages, [TOOL])])
+
+        signed = await reply(model)
+        assert await after(signed) == await after([ToolCall("another", "a", {})]) == "Done."
+        assert await after(signed) == "From Groq."
+        await model.close()
+    assert gemini.requests[1]["messages"][1]["tool_calls"][0]["extra_content"] == SIGNATURE
+
+
+async def test_any_history_suits_a_strict_template_and_loses_no_words(vendors):
+    model, openai, groq = await vendors(["Yes."])
+    chance = random.Random(7)
+    for _ in range(40):
+        history, said = [{"role": "system", "content": "Be brief."}], []
+        for number in range(chance.randrange(8)):
+            role, call = chance.choice(["user", "assistant", "tool"]), ToolCall(f"c{number}", "a", {})
+            said.append(f"word{number}")
+            if role == "tool":
+                history += [assistant_message("", [call]), call.result({"data": said[-1]})]
+            else:
+                history.append({"role": role, "content": said[-1]})
+        assert [part async for part in model.stream(history)] == ["Yes."]
+        assert all(word in str(openai.requests[-1]) for word in said)
+    assert not groq.requests
+
+
+@pytest.mark.parametrize(
+    ("replies", "ok", "detail"),
+    [
+        ([Reply(tools=[("opening_hours", {})]), "Nine to five."], True, "took its result"),
+        ([Reply(tools=[("opening_hours", {})]), Reply(status=400)], False, "failed when given its result"),
+        (["No idea."], True, "did not call the tool"),
+    ],
+)
+async def test_the_doctor_makes_a_tool_round_trip_after_a_greeting(replies, ok, detail):
+    async with ChatDouble(replies) as double:
+        (check,) = await check_keys(ModelSettings(compatible={"url": double.url, "name": "gemini-3"}), {})
+    assert check.ok == ok and detail in check.detail
+    assert "how can I help" in str(double.requests[0]["messages"])

@@ -6,8 +6,9 @@ from pathlib import Path
 import aiohttp
 import pytest
 
-from haanji.pipeline.llm.chat import check_keys, open_model
+from haanji.pipeline.llm.chat import open_model
 from haanji.pipeline.llm.clauses import ClauseSplitter
+from haanji.pipeline.llm.doctor import check_keys
 from haanji.pipeline.llm.settings import ModelSettings
 from tests.pipeline.llm import smollm
 from tests.support import free_port, program, until
