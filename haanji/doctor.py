@@ -10,7 +10,7 @@ from haanji.control.hooks import declared_triggers
 from haanji.control.store import Store, open_store
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.hooks import Check
-from haanji.pipeline.llm.chat import check_keys as check_model_keys
+from haanji.pipeline.llm.doctor import check_keys as check_model_keys
 from haanji.pipeline.speech.doctor import check_keys as check_speech_keys
 from haanji.routes import open_accounts
 from haanji.settings import Settings, load_knowledge, load_profiles, load_speech
