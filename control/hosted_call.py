@@ -7,9 +7,9 @@ from typing import Any
 from haanji.control.gateway.core import Gateway
 from haanji.control.gateway.hosted_tools import answer
 from haanji.control.gateway.review import heed_objection, heed_refusals
-from haanji.pipeline.language.pins import without_pin
 from haanji.pipeline.profile.profile import HUMAN, Profile
 from haanji.pipeline.record import CallLog, Ending, Turn
+from haanji.pipeline.toolbox import Source
 from haanji.telephony.events import Answered, Ended, HostedTranscript, HostedTurn, LineEvent, ToolRequested
 from haanji.telephony.line import Line
 
@@ -22,10 +22,10 @@ def flow_outcomes(profile: Profile) -> set[str]:
     return {HUMAN, *(step.outcome for step in profile.spec.flow.steps.values() if step.outcome)}
 
 
-async def _reply(gateway: Gateway, request: ToolRequested, log: CallLog) -> dict[str, Any]:
+async def _reply(gateway: Gateway, request: ToolRequested, log: CallLog, source: Source) -> dict[str, Any]:
     outcome = request.name.removeprefix(OUTCOME_TOOL)
     if outcome == request.name or outcome not in flow_outcomes(gateway.profile):
-        return await answer(gateway, request, log)
+        return await answer(gateway, request, log, source)
     await gateway.set_outcome(outcome, reason="the hosted flow reached it")
     return {"status": "done"}
 
@@ -33,6 +33,8 @@ async def _reply(gateway: Gateway, request: ToolRequested, log: CallLog) -> dict
 async def run_hosted(line: Line, gateway: Gateway, log: CallLog) -> Ending:
     events: asyncio.Queue[LineEvent] = asyncio.Queue()
     line.listen(events.put_nowait)
+    gateway.secrets.watch(log.redact)
+    source: Source = "retell" if line.info.route == "retell" else "model"
     answered, logged = False, 0
     latest: Sequence[HostedTurn] = ()
     settled_on: Sequence[HostedTurn] = ()
@@ -44,9 +46,10 @@ async def run_hosted(line: Line, gateway: Gateway, log: CallLog) -> Ending:
             log.turn(
                 Turn(
                     "agent" if turn.role == "agent" else "caller",
-                    without_pin(turn.text),
+                    gateway.secrets.hear(turn.role, turn.text),
                     start_ms=turn.start_ms,
                     end_ms=turn.end_ms,
+                    interrupted=turn.interrupted,
                 )
             )
         logged = max(logged, len(transcript.turns))
@@ -59,7 +62,7 @@ async def run_hosted(line: Line, gateway: Gateway, log: CallLog) -> Ending:
                 catch_up(event)
             case ToolRequested():
                 catch_up(event.transcript)
-                reply = await _reply(gateway, event, log)
+                reply = await _reply(gateway, event, log, source)
                 if gateway.audit[-1].sets_outcome:
                     settled_on = event.transcript.turns
                 if not event.reply.done():

@@ -1,9 +1,12 @@
 """How a dialogue reaches the action gateway. Understanding does not authorise: the gateway decides."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Literal, Protocol
 
 from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.secrets import Secrets
 
 Source = Literal["flow", "model", "retell", "bland", "approval"]
 Status = Literal["done", "blocked", "ask", "confirm", "approval", "escalated", "failed"]
@@ -33,6 +36,7 @@ class ActionResult:
     expectation: Expectation | None = None
     """When `say` is a question, the kind of answer it wants."""
     timeline: tuple[dict[str, Any], ...] = ()
+    callback_at: datetime | None = None
 
     def brief(self) -> dict[str, Any]:
         """What a model is told and a tool turn stores."""
@@ -45,6 +49,9 @@ class Toolbox(Protocol):
 
     lang: str
     """The language of `say`. The dialogue sets it when the call changes language."""
+    secrets: Secrets
+    settings: Mapping[str, Any]
+    """The profile's part of the settings, as its tools see it."""
 
     @property
     def specs(self) -> list[ToolSpec]: ...
@@ -65,6 +72,12 @@ class Toolbox(Protocol):
 
         Speak the result's `say`. While it has an `expectation`, the next turn belongs here too: the gateway
         collects missing fields, the PIN and the explicit yes itself.
+        """
+
+    def new_request(self, *, continues: bool = False) -> None:
+        """What is run from now on is newly asked for, and so is no retry of what went before.
+
+        The dialogue calls this at each of the caller's turns. One that `continues` is still the same request.
         """
 
     def consent(self, name: str) -> None:

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, HTTPException, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from haanji.control.gateway import approvals, bland
+from haanji.control.gateway import bland
+from haanji.control.gateway.approvals import Approvals, State
 from haanji.control.gateway.audit import audit_of
 from haanji.control.gateway.contract import contract
 from haanji.control.gateway.settings import BlandSettings
@@ -23,28 +24,31 @@ class Decision(BaseModel):
 
     by: str = Field(default="owner", max_length=200, pattern=r"^[^\x00]*$")
     note: str = Field(default="", max_length=2000, pattern=r"^[^\x00]*$")
+    seen: str = Field(default="", max_length=64, description="The `seen` of the card that was decided on.")
 
 
 def owner_router(store: Store, catalog: Catalog, sections: Mapping[str, Any]) -> APIRouter:
     """Routes that need the owner's token."""
     router = APIRouter(tags=["actions"])
+    approvals = Approvals(store, catalog, sections)
 
     @router.get("/approvals")
     async def list_approvals(
-        status: approvals.State | Literal["all"] = "pending",
+        status: State | Literal["all"] = "pending",
         before: str | None = None,
         limit: Annotated[int, Query(ge=1, le=500)] = 100,
     ) -> dict[str, Any]:
         wanted = None if status == "all" else status
-        return {"approvals": await approvals.list_approvals(store, wanted, before=before, limit=limit)}
+        return {"approvals": await approvals.page(wanted, before=before, limit=limit)}
 
     @router.post("/approvals/{approval_id}/approve")
     async def approve(approval_id: str, decision: Decision | None = None) -> dict[str, Any]:
-        return await approvals.approve(store, catalog, sections, approval_id, **dict(decision or Decision()))
+        return await approvals.approve(approval_id, **dict(decision or Decision()))
 
     @router.post("/approvals/{approval_id}/reject")
     async def reject(approval_id: str, decision: Decision | None = None) -> dict[str, Any]:
-        return await approvals.reject(store, approval_id, **dict(decision or Decision()))
+        decision = decision or Decision()
+        return await approvals.reject(approval_id, by=decision.by, note=decision.note)
 
     @router.get("/calls/{call_id}/audit")
     async def audit(call_id: str) -> dict[str, Any]:

@@ -11,24 +11,22 @@ from typing import Any, Literal
 from pydantic import BaseModel, Field
 
 from haanji.control.calls.attempts import end_attempt, open_call
-from haanji.control.gateway.checks import mentions
 from haanji.control.gateway.collector import NO_TOOL, RequestCollector
-from haanji.control.gateway.consent import answer_to
 from haanji.control.gateway.core import Gateway
 from haanji.control.gateway.live import LiveLedger
+from haanji.control.gateway.messages import vocabulary
+from haanji.control.gateway.retries import WHOLE_CALL, Retries, digest, turn_of
 from haanji.control.gateway.settings import BlandSettings, tool_settings
+from haanji.control.gateway.transcript_proof import TranscriptProof
 from haanji.control.ids import new_id
 from haanji.control.phones import zones_of
 from haanji.control.store import Store
 from haanji.pipeline.errors import HaanjiError
-from haanji.pipeline.language.numbers import parse_digits
-from haanji.pipeline.language.understand import understand
 from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.profile.profile import Profile
 from haanji.pipeline.record import CallInfo
 from haanji.pipeline.toolbox import ActionResult
 from haanji.telephony.events import HostedTurn
-
-_CLOSING = ("anything else", "something else", "और कुछ", "कुछ और", "aur kuch", "kuch aur")
 
 
 class Spoken(BaseModel):
@@ -45,6 +43,8 @@ class BlandRequest(BaseModel):
     inbound: bool = True
     profile: str | None = None
     lang: str | None = None
+    request_id: str | None = Field(default=None, max_length=200)
+    """Tells a new request from a retry, where the transcript is not sent."""
     action: str | None = None
     fields: dict[str, Any] | None = None
     variables: dict[str, Any] | None = None
@@ -52,10 +52,13 @@ class BlandRequest(BaseModel):
     transcripts: list[Spoken] | None = Field(default=None, max_length=500)
 
 
+def _secret(settings: BlandSettings) -> bytes:
+    return settings.webhook_secret.get_secret_value().encode() if settings.webhook_secret else b""
+
+
 def is_signed(settings: BlandSettings, body: bytes, signature: str) -> bool:
     """Bland's sample signs the JSON written again compactly, which may not be the bytes that it sends."""
-    secret = settings.webhook_secret and settings.webhook_secret.get_secret_value().encode()
-    if not secret:
+    if not (secret := _secret(settings)):
         return False
 
     def signs(content: bytes) -> bool:
@@ -70,7 +73,7 @@ def is_signed(settings: BlandSettings, body: bytes, signature: str) -> bool:
         return False
 
 
-def _transcript(request: BlandRequest) -> list[HostedTurn]:
+def _transcript(profile: Profile, request: BlandRequest) -> list[HostedTurn]:
     """The conversation up to its last real exchange: a closing "no, that's all" takes back no yes."""
     roles = {"user": "caller", "assistant": "agent"}
     turns = [
@@ -78,8 +81,8 @@ def _transcript(request: BlandRequest) -> list[HostedTurn]:
     ]
     while turns:
         last, before = turns[-1], turns[-2].text if len(turns) > 1 else ""
-        meaning = understand(last.text, yes_no=True)
-        nothing_more = mentions(before, _CLOSING) and answer_to(last.text, "") is False
+        meaning = profile.understander.understand(last.text, yes_no=True)
+        nothing_more = vocabulary(profile).has(before, "anything_else") and meaning.answer == "no"
         leaving = meaning.intents == ("goodbye",) and meaning.answer is None
         if last.role == "caller" and not ((nothing_more or leaving) and not meaning.unknown):
             break
@@ -88,7 +91,7 @@ def _transcript(request: BlandRequest) -> list[HostedTurn]:
 
 
 async def _act(gateway: Gateway, request: BlandRequest) -> list[ActionResult]:
-    turns, results = _transcript(request), []
+    turns, results = _transcript(gateway.profile, request), []
     if request.identity and gateway.policy.identity:
         entry = await gateway.act(gateway.policy.identity.tool, request.identity, source="bland")
         results.append(entry.result())
@@ -97,15 +100,18 @@ async def _act(gateway: Gateway, request: BlandRequest) -> list[ActionResult]:
         tool, fields = gateway.tools.get(str(action)), request.fields
         if fields is None:  # Bland adds variables of its own.
             fields = {k: v for k, v in variables.items() if tool and k in tool.arguments.model_fields}
-        # The screens read all that the caller said, apart from a turn that may be their PIN.
-        said = [turn.text for turn in turns if turn.role == "caller"]
-        words = " ".join(text for text in said if not (request.identity and parse_digits(text)))
-        entry = await gateway.act(str(action), fields, source="bland", words=words[-2000:], transcript=turns)
+        heard = [(turn.role, gateway.secrets.hear(turn.role, turn.text)) for turn in turns]
+        words = " ".join(text for role, text in heard if role == "caller")[-2000:]  # For the screens.
+        gateway.retries.turn, proof = digest(request.request_id, turn_of(turns)), TranscriptProof(turns)
+        entry = await gateway.act(str(action), fields, source="bland", words=words, proof=proof)
         return [*results, entry.result()]
     collector = RequestCollector(gateway, None, "bland")
+    gateway.retries.turn = WHOLE_CALL
     for turn in turns:
+        gateway.secrets.hear(turn.role, turn.text)
         if turn.role == "caller":  # A yes counts only if it is the caller's last word on the matter.
-            results.append(await collector.hear(turn.text, transcript=turns if turn is turns[-1] else ()))
+            proof = TranscriptProof(turns if turn is turns[-1] else ())
+            results.append(await collector.hear(turn.text, proof=proof))
     return results
 
 
@@ -131,10 +137,9 @@ async def handle(
         await open_call(connection, call_id=call.id, attempt_id=call.attempt_id, route="bland", **known)
         await connection.execute("update calls set reference = $2 where id = $1", call.id, request.call_id)
     ledger, own = LiveLedger(store, profile), tool_settings(profile, sections)
+    retries = Retries(request.call_id, salt=_secret(settings))
     try:
-        results = await _act(
-            Gateway(profile, call, ledger, settings=own, conversation=request.call_id), request
-        )
+        results = await _act(Gateway(profile, call, ledger, settings=own, retries=retries), request)
     finally:
         await store.journal.commit(end_attempt, attempt_id=call.attempt_id, reason="completed")
     telling = [r for r in results if r.tool != NO_TOOL or r.status == "blocked"] or results

@@ -1,7 +1,6 @@
 """The policy's checks. Each passes quietly or raises `Stop`; none touches a database or a clock."""
 
 import re
-import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -14,6 +13,7 @@ from haanji.control.gateway.entry import MASK
 from haanji.pipeline.actions.context import Caller, Text
 from haanji.pipeline.actions.policy import Guardrail, Policy, Rule
 from haanji.pipeline.actions.tool import Tool
+from haanji.pipeline.language.words import words
 from haanji.pipeline.toolbox import Status
 
 MAX_TEXT = 2000
@@ -30,21 +30,15 @@ class Stop(Exception):
     data: dict[str, Any] = field(default_factory=dict)
 
 
-def tokens(text: str) -> list[str]:
-    """Lower-case words. Devanagari's vowel signs are not word characters to `re`, so they are added."""
-    folded = unicodedata.normalize("NFKC", text).casefold().replace("'", "").replace("’", "")
-    return re.findall(r"(?:[^\W_]|[\u0900-\u0963])+", folded)
-
-
 @lru_cache(maxsize=256)
 def _pattern(phrases: tuple[str, ...]) -> re.Pattern[str]:
     gap = r" (?:\S+ ){0,3}"
-    each = (gap.join(re.escape(" ".join(tokens(part))) for part in p.split("*")) for p in phrases)
+    each = (gap.join(re.escape(" ".join(words(part))) for part in p.split("*")) for p in phrases)
     return re.compile(f" (?:{'|'.join(each)}) ")
 
 
 def mentions(text: str, phrases: Iterable[str]) -> bool:
-    return bool(_pattern(tuple(phrases)).search(f" {' '.join(tokens(text))} "))
+    return bool(_pattern(tuple(phrases)).search(f" {' '.join(words(text))} "))
 
 
 def clean(text: str) -> str:
@@ -124,18 +118,26 @@ def scope(rule: Rule, caller: Caller | None, values: Mapping[str, Any]) -> None:
             raise Stop("blocked", f"{name}_access_denied")
 
 
-def limits(rule: Rule, caller: Caller | None, values: Mapping[str, Any], approved: Mapping[str, Any]) -> None:
-    """An approval raises a ceiling to the amount that the approver saw, and no further."""
-    named = {**(caller.limits if caller else {})}
-    over = []
+def exceeded(rule: Rule, caller: Caller | None, values: Mapping[str, Any]) -> list[dict[str, Any]]:
+    """Each limit that it is over, with the `amount`, what is `allowed`, and if that is the caller's `own`."""
+    ceilings, over = {**values, **(caller.limits if caller else {})}, []
     for limit in rule.limits:
-        ceiling = named.get(limit.max, values.get(limit.max)) if isinstance(limit.max, str) else limit.max
-        ceiling = float(ceiling or 0)
-        if limit.then == "approval":
-            ceiling = max(ceiling, float(approved.get(limit.field, ceiling)))
-        if float(values[limit.field] or 0) > ceiling:
-            over.append(limit)
-    if blocking := next((limit for limit in over if limit.then == "block"), None):
-        raise Stop("blocked", blocking.guardrail)
-    if over:
-        raise Stop("approval", over[0].guardrail)
+        allowed = float((ceilings.get(limit.max) if isinstance(limit.max, str) else limit.max) or 0)
+        if (amount := float(values[limit.field] or 0)) > allowed:
+            own = caller is not None and limit.max in caller.limits
+            over.append({**limit.model_dump(mode="json"), "amount": amount, "allowed": allowed, "own": own})
+    return over
+
+
+def limits(over: list[dict[str, Any]], approved: list[dict[str, Any]]) -> None:
+    """An approval lifts only the limits that the approver saw exceeded, and by no more than they saw."""
+    if blocking := next((limit for limit in over if limit["then"] == "block"), None):
+        raise Stop("blocked", blocking["guardrail"])
+    for limit in over:
+        if not any(
+            (seen["field"], seen["max"]) == (limit["field"], limit["max"])
+            and seen["amount"] >= limit["amount"]
+            and seen["allowed"] <= limit["allowed"]
+            for seen in approved
+        ):
+            raise Stop("approval", limit["guardrail"])

@@ -1,35 +1,30 @@
 """Requests in a caller's own words, over as many turns as they take: fields, then a PIN, then a yes."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from haanji.control.gateway import checks, extraction
 from haanji.control.gateway.checks import Stop
-from haanji.control.gateway.consent import answer_to
+from haanji.control.gateway.consent import Proof, Subject
+from haanji.control.gateway.core import Gateway
 from haanji.control.gateway.entry import MASK, Entry
 from haanji.control.gateway.messages import message, question
 from haanji.pipeline.actions.policy import Guardrail
 from haanji.pipeline.actions.tool import Intent, Pending
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.numbers import parse_digits
+from haanji.pipeline.llm.contract import ChatModel
 from haanji.pipeline.toolbox import ActionResult, Source
-from haanji.telephony.events import HostedTurn
-
-if TYPE_CHECKING:
-    from haanji.control.gateway.core import Gateway
-    from haanji.pipeline.llm.contract import ChatModel
 
 NO_TOOL = "request"
 """The name in the audit of words that led to no tool."""
 
 
 class RequestCollector:
-    def __init__(self, gateway: "Gateway", model: "ChatModel | None", source: Source = "flow") -> None:
+    def __init__(self, gateway: Gateway, model: ChatModel | None, source: Source = "flow") -> None:
         self._gateway = gateway
         self._model = model
         self._source = source
-        self._transcript: Sequence[HostedTurn] | None = None
+        self._proof: Proof | None = None
         self._pending: Pending | None = None
         self._question = ""
         self._expectation: Expectation | None = None
@@ -38,13 +33,12 @@ class RequestCollector:
     def wants_secret(self) -> bool:
         return self._expectation is not None and self._expectation.secret
 
-    async def hear(
-        self, words: str, *, early: bool = False, transcript: Sequence[HostedTurn] | None = None
-    ) -> ActionResult:
-        self._transcript = transcript
+    async def hear(self, words: str, *, early: bool = False, proof: Proof | None = None) -> ActionResult:
+        self._proof = proof
         gateway, pending = self._gateway, self._pending
         if pending and self._expectation and self.wants_secret:
-            digits = parse_digits(words)  # Half a PIN, or "fire on floor 2", must not cost a try.
+            digits = parse_digits(words, gateway.profile.vocabulary)
+            # Half a PIN, or "fire on floor 2", must not cost a try.
             if digits and self._expectation.length in (None, len(digits)):
                 return await self._verify(pending.intent, digits)
         try:
@@ -60,7 +54,7 @@ class RequestCollector:
         if hit := checks.screened(gateway.policy, [words]):
             return await self._refuse(words, Stop("blocked", hit))
         if pending:
-            answer = answer_to(words, pending.intent.tool)
+            answer = Subject(gateway.profile, pending.intent.tool).answer(words)
             if answer is False:
                 return await self._refuse(words, Stop("blocked", None, self._say("declined")))
             if answer and not early and self._expectation and self._expectation.kind == "yes_no":
@@ -70,13 +64,13 @@ class RequestCollector:
         return await self._refuse(words, Stop("ask", Guardrail.EXTRACTION_FAILED, again))
 
     def _say(self, name: str) -> str:
-        return message(self._gateway.policy, self._gateway.lang, name)
+        return message(self._gateway.profile, self._gateway.lang, name)
 
     async def _extract(self, words: str) -> tuple[Intent | None, str]:
         gateway, pending = self._gateway, self._pending
         if intent := await extraction.by_rules(gateway, words, pending):
             return intent, "rules"
-        answered = pending and answer_to(words, pending.intent.tool) is not None
+        answered = pending and Subject(gateway.profile, pending.intent.tool).answer(words) is not None
         if self._model and not answered and not self.wants_secret:
             ctx = gateway.context()
             return await extraction.by_model(self._model, gateway.tools, ctx, words, pending), "model"
@@ -96,7 +90,7 @@ class RequestCollector:
             source="model" if by == "model" and self._source == "flow" else self._source,
             words=words,
             extracted_by=by,
-            transcript=self._transcript,
+            proof=self._proof,
         )
         if entry.status == "confirm":
             return self._wait(entry, Pending(intent, ""), Expectation("yes_no"), entry.say)
@@ -124,7 +118,7 @@ class RequestCollector:
 
     def _ask_for_secret(self, entry: Entry, intent: Intent) -> ActionResult:
         policy = self._gateway.policy
-        asked = question(policy, self._gateway.lang, self._secret()[1])
+        asked = question(self._gateway.profile, self._gateway.lang, self._secret()[1])
         expectation = Expectation("digits", policy.identity.digits if policy.identity else None, secret=True)
         result = self._wait(entry, Pending(intent, ""), expectation, asked)
         return replace(result, say=f"{entry.say} {asked}")

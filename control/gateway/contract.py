@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from haanji.control.gateway.consent import action_words, confirmation
+from haanji.control.gateway.consent import Subject, confirmation
 from haanji.pipeline.actions.policy import Guardrail, Policy, Rule
 from haanji.pipeline.actions.tool import Tool
 from haanji.pipeline.profile.profile import Profile
@@ -43,7 +43,7 @@ def _answers(policy: Policy, tool: Tool, rule: Rule) -> dict[str, list[str]]:
 def contract(profile: Profile) -> dict[str, Any]:
     policy, actions = profile.policy, []
     for name, tool in profile.tools.items():
-        rule, fields = policy.tools.get(name, Rule()), tool.spec.parameters
+        rule, fields = policy.rule(tool), tool.spec.parameters
         required = list(dict.fromkeys([*fields.get("required", []), *rule.required, *rule.from_caller]))
         body = {"call_id": "{{call_id}}", "from": "{{from}}", "profile": profile.name, "action": name}
         actions.append(
@@ -53,7 +53,7 @@ def contract(profile: Profile) -> dict[str, Any]:
                 "read_only": rule.read_only,
                 "fields": {**fields, "required": required},
                 "needs_identity": rule.verified,
-                "needs_yes_to_a_question_with": action_words(name, rule) if confirmation(rule) else None,
+                "needs_yes_to_a_question_with": Subject(profile, name).names if confirmation(rule) else None,
                 "outcomes": _answers(policy, tool, rule),
                 "body": body
                 | {"fields": {field: f"{{{{{field}}}}}" for field in tool.arguments.model_fields}},

@@ -2,31 +2,28 @@
 
 import asyncio
 import logging
-import weakref
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+import traceback
+from collections.abc import Callable, Coroutine, Mapping
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 from haanji.control.gateway import checks
 from haanji.control.gateway.checks import Stop
-from haanji.control.gateway.collector import RequestCollector
-from haanji.control.gateway.consent import Consents
+from haanji.control.gateway.consent import DialogueProof, Proof
 from haanji.control.gateway.entry import MASK, TOOK_EFFECT, Entry
 from haanji.control.gateway.ledger import Approval, Ledger
 from haanji.control.gateway.messages import message, question
 from haanji.control.gateway.request import ToolRequest
+from haanji.control.gateway.retries import Retries, digest
 from haanji.control.ids import new_id
-from haanji.pipeline.actions.context import Ask, Refused, ToolContext, in_language
-from haanji.pipeline.actions.policy import Guardrail, Rule
-from haanji.pipeline.actions.tool import CallerLookup, Tool
-from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.actions.context import Ask, Refused, ServiceError, ToolContext, in_language
+from haanji.pipeline.actions.policy import Guardrail
+from haanji.pipeline.actions.tool import Tool
 from haanji.pipeline.profile.profile import HUMAN, Profile
 from haanji.pipeline.record import CallInfo
+from haanji.pipeline.secrets import Redact, Secrets
 from haanji.pipeline.toolbox import ActionResult, Source, ToolSpec
-from haanji.telephony.events import HostedTurn
-
-if TYPE_CHECKING:
-    from haanji.pipeline.llm.contract import ChatModel
 
 log = logging.getLogger(__name__)
 
@@ -34,11 +31,11 @@ DO_NOT_CALL = "do_not_call"
 SET_OUTCOME = "set_outcome"
 TIMEOUT_S = 8
 OUTSIDE_TIMEOUT_S = 40
-_NO_RULE = Rule()
+_WANT_IDENTITY = (Guardrail.IDENTITY_REQUIRED, Guardrail.IDENTITY_FAILED)
 
 
 class Gateway:
-    """Implements `haanji.pipeline.toolbox.Toolbox`. Get one from `haanji.control.gateway.open`."""
+    """Checks, runs and audits one call's tools. Get one from `haanji.control.gateway.open`."""
 
     def __init__(
         self,
@@ -47,11 +44,9 @@ class Gateway:
         ledger: Ledger,
         *,
         settings: Mapping[str, Any] | None = None,
-        model: "ChatModel | None" = None,
-        conversation: str | None = None,
+        retries: Retries | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
-        """`conversation` names an outside call whose requests each come on their own, as Bland's do."""
         self.profile = profile
         self.policy = profile.spec.policy
         self.tools: Mapping[str, Tool] = profile.tools
@@ -61,17 +56,15 @@ class Gateway:
         self.audit: list[Entry] = []
         self.outcome: str | None = None
         self.verified = False
-        self._settings = settings or {}
-        self._conversation = conversation
+        self.settings: Mapping[str, Any] = {**profile.spec.settings, **(settings or {})}
+        self.retries = retries or Retries()
+        self.secrets = _secrets_of(profile)
+        self.secrets.watch(partial(_hide_in_audit, self.audit, ledger))
+        self.lock = asyncio.Lock()
+        """Held by the one action that is using the ledger."""
         self._clock = clock
         self._state: dict[str, Any] = {}
-        self._standing: dict[str, Entry] = {}
-        self._consents = Consents()
-        self._lookup = next(iter(profile.members(CallerLookup)), None)
-        self._collector = RequestCollector(
-            weakref.proxy(self), model
-        )  # No cycle, so that it is freed with its call.
-        self.turn = asyncio.Lock()
+        self._proof = DialogueProof()
         self._running: set[asyncio.Task[Entry]] = set()
 
     @property
@@ -83,11 +76,12 @@ class Gateway:
     ) -> ActionResult:
         return (await self.act(name, arguments, source=source, words=words)).result()
 
-    async def request(self, words: str, *, early: bool = False) -> ActionResult:
-        return await self._collector.hear(words, early=early)
+    def new_request(self, *, continues: bool = False) -> None:
+        if not continues:
+            self.retries.turn = new_id()
 
     def consent(self, name: str) -> None:
-        self._consents.grant(name)
+        self._proof.grant(name)
 
     async def set_outcome(self, outcome: str | None, *, reason: str) -> None:
         entry = self.entry(SET_OUTCOME, "flow", "", {"outcome": outcome, "reason": reason})
@@ -96,7 +90,7 @@ class Gateway:
 
     def context(self) -> ToolContext:
         now = self._clock().astimezone(self.call.zone)
-        return ToolContext(self.call, self.lang, now, self._settings, self._state, verified=self.verified)
+        return ToolContext(self.call, self.lang, now, self.settings, self._state, verified=self.verified)
 
     def entry(self, name: str, source: Source, words: str, arguments: Mapping[str, Any]) -> Entry:
         call, tool = self.call, self.tools.get(name)
@@ -105,8 +99,9 @@ class Gateway:
             lang=self.lang,
             source=source,
             tool=checks.clean(name),
-            words=MASK if tool and tool.secrets and words else without_pin(checks.clean(words)),
+            words=MASK if tool and tool.secrets and words else self.secrets.mask(checks.clean(words)),
             arguments=checks.masked(tool, arguments),
+            turn=self.retries.turn,
         )
         entry.step("received", source=source)
         return entry
@@ -119,12 +114,13 @@ class Gateway:
         source: Source,
         words: str = "",
         extracted_by: str = "supplied",
-        transcript: Sequence[HostedTurn] | None = None,
+        proof: Proof | None = None,
         approval: Approval | None = None,
     ) -> Entry:
-        """Check, run and audit a tool. A hosted route gives its `transcript`, which consent is read from."""
+        """Check, run and audit a tool. A hosted route brings its own `proof` of consent."""
         is_object = isinstance(arguments, Mapping)
-        entry = self.entry(name, source, words, arguments if is_object else {})
+        arguments = self._revealed(name, arguments) if is_object else {}
+        entry = self.entry(name, source, words, arguments)
         entry.step("intent", tool=entry.tool, by=extracted_by)
         if name == DO_NOT_CALL and name not in self.tools:
             entry.do_not_call = True
@@ -132,7 +128,15 @@ class Gateway:
         if name not in self.tools or not is_object:
             cause = Guardrail.INVALID_ARGUMENTS if name in self.tools else Guardrail.UNKNOWN_TOOL
             return await self.refuse(entry, Stop("blocked", cause))
-        return await self._finish(self._attempt(entry, arguments, transcript, approval))
+        return await self._finish(self._attempt(entry, arguments, proof or self._proof, approval))
+
+    def _revealed(self, name: str, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments with placeholders swapped back. Those typed as secrets are hidden from here on."""
+        given = {key: self.secrets.reveal(value) for key, value in arguments.items()}
+        for key in self.tools[name].secrets if name in self.tools else ():
+            if isinstance(value := given.get(key), str | int) and not checks.is_blank(value):
+                self.secrets.remember(str(value).strip())
+        return given
 
     async def refuse(self, entry: Entry, stop: Stop) -> Entry:
         """Audit a request that never got as far as a tool."""
@@ -146,7 +150,7 @@ class Gateway:
         return await asyncio.shield(task)
 
     async def _decided(self, entry: Entry, stop: Stop | None) -> Entry:
-        async with self.turn:
+        async with self.lock:
             if stop:
                 self._stop(entry, stop)
             else:
@@ -157,39 +161,51 @@ class Gateway:
         return entry
 
     async def _attempt(
-        self,
-        entry: Entry,
-        arguments: Mapping[str, Any],
-        transcript: Sequence[HostedTurn] | None,
-        approval: Approval | None,
+        self, entry: Entry, arguments: Mapping[str, Any], proof: Proof, approval: Approval | None
     ) -> Entry:
-        tool, rule = self.tools[entry.tool], self.policy.tools.get(entry.tool, _NO_RULE)
-        async with self.turn:
+        tool = self.tools[entry.tool]
+        async with self.lock:
             ctx = self.context()
             ctx.words = entry.words
-            action = ToolRequest(
-                *(entry, tool, rule, self.policy, ctx, self.ledger, self._consents, self._standing),
-                transcript=transcript,
-                approval=approval,
-                conversation=self._conversation,
+            self._proof.begin(entry.tool, digest(arguments), entry.words)
+            request = ToolRequest(
+                entry, tool, self.profile, ctx, self.ledger, self.retries, self.secrets, proof, approval
             )
             try:
                 async with asyncio.timeout(OUTSIDE_TIMEOUT_S if tool.outside else TIMEOUT_S):
-                    await action.run(arguments, self._lookup)
-                if entry.sets_outcome and entry.outcome not in (*self.profile.spec.outcomes, HUMAN):
-                    raise ValueError(f"the outcome {entry.outcome} is not among the profile's `outcomes`")
+                    await request.run(arguments)
+                self._check_outcome(entry)
             except Stop as stop:
                 self._stop(entry, stop)
             except Refused as refused:
                 self._stop(entry, Stop("blocked", refused.guardrail, refused.say))
             except Ask as ask:
                 self._stop(entry, Stop("ask", Guardrail.INVALID_ARGUMENTS, ask.say, (ask.name,)))
+            except ServiceError as error:
+                self._stop(entry, self._passed_on(error))
             except Exception as error:
                 await self._fail(entry, error)
             await self._commit(entry)
             if entry.status in TOOK_EFFECT:
                 self._state, self.verified = ctx.state, ctx.verified
+        if entry.guardrail in _WANT_IDENTITY or tool.secrets.intersection(entry.missing):
+            self.secrets.expect()
         return entry
+
+    def _check_outcome(self, entry: Entry) -> None:
+        spec = self.profile.spec
+        takes_any = spec.is_prompt_agent and not spec.outcomes
+        if entry.sets_outcome and entry.outcome not in (*spec.outcomes, HUMAN) and not takes_any:
+            raise ValueError(f"the outcome {entry.outcome} is not among the profile's `outcomes`")
+
+    def _passed_on(self, error: ServiceError) -> Stop:
+        status, data = error.http_status or 0, checks.storable(error.data)
+        if status == 404:
+            return Stop("blocked", None, message(self.profile, self.lang, "not_found"), data=data)
+        ours = status in (401, 403) or status >= 500 or "failed" in self.policy.messages
+        return Stop(
+            "failed", None, "" if ours else message(self.profile, self.lang, "not_accepted"), data=data
+        )
 
     def _stop(self, entry: Entry, stop: Stop) -> None:
         entry.status, entry.guardrail = stop.status, stop.guardrail
@@ -197,18 +213,21 @@ class Gateway:
         entry.step("policy", decision=stop.status, guardrail=stop.guardrail)
         if stop.status == "approval":
             entry.data = stop.data or {"approval_id": entry.id}
+        elif stop.status == "confirm":
+            self._proof.wait_for_yes()
         elif stop.status == "ask":
-            self._consents.asking(entry.tool, stop.missing)
+            self._proof.asking(entry.tool, stop.missing)
         if stop.say:
             entry.say = checks.clean(in_language(stop.say, self.lang))
         elif stop.missing:
-            entry.say = question(self.policy, self.lang, stop.missing[0])
+            entry.say = question(self.profile, self.lang, stop.missing[0])
         elif stop.status not in TOOK_EFFECT:
             values = {"action": entry.tool.replace("_", " "), **entry.arguments, **entry.facts, **entry.data}
-            entry.say = message(self.policy, self.lang, stop.guardrail, stop.status, values=values)
+            entry.say = message(self.profile, self.lang, stop.guardrail, stop.status, values=values)
 
     async def _fail(self, entry: Entry, error: Exception) -> None:
-        log.error("the tool %s of %s failed", entry.tool, entry.profile, exc_info=error)
+        cause = self.secrets.redact("".join(traceback.format_exception(error)))
+        log.error("the tool %s of %s failed\n%s", entry.tool, entry.profile, cause)
         await self.ledger.abandon()
         entry.wrote = entry.sets_outcome = entry.do_not_call = False
         entry.outcome = entry.callback_at = None
@@ -217,9 +236,11 @@ class Gateway:
         self._stop(entry, Stop("failed", None))
 
     async def _commit(self, entry: Entry) -> None:
+        entry.say = self.profile.gendered(entry.say)
         entry.follow_up = entry.follow_up or entry.say
         entry.step("audit", id=entry.id)
         entry.step("follow_up", text=entry.follow_up)
+        entry.hide(self.secrets.redact)
         try:
             stands = await self.ledger.close(entry)
         except Exception as error:  # The tool's writes went down with the transaction.
@@ -233,7 +254,16 @@ class Gateway:
         self.audit.append(entry)
         if entry.sets_outcome:
             self.outcome = entry.outcome
-            # A correction undoes the earlier outcome, so asking for that one again is not a repeat.
-            self._standing = {key: e for key, e in self._standing.items() if not e.sets_outcome}
-        if entry.key and (entry.wrote or entry.status == "approval"):
-            self._standing.setdefault(entry.key, entry)
+        self.retries.note(entry)
+
+
+def _secrets_of(profile: Profile) -> Secrets:
+    tools, spec = profile.tools.values(), profile.spec
+    names = [*spec.payload, *spec.fields, *(name for tool in tools for name in tool.arguments.model_fields)]
+    return Secrets(profile.vocabulary, in_tools=any(tool.secrets for tool in tools), names=names)
+
+
+def _hide_in_audit(audit: list[Entry], ledger: Ledger, redact: Redact) -> None:
+    for entry in audit:
+        if entry.hide(redact):
+            ledger.amend(entry)

@@ -8,10 +8,12 @@ from pydantic import TypeAdapter
 
 from haanji.pipeline.actions.policy import Guardrail
 from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.pins import MASK as MASK
+from haanji.pipeline.secrets import Redact
 from haanji.pipeline.toolbox import ActionResult, Source, Status
 
-MASK = "****"
 TOOK_EFFECT = ("done", "escalated")
+_FREE_TEXT = ("words", "arguments", "facts", "data", "say", "follow_up", "timeline")
 
 
 @dataclass(slots=True)
@@ -29,8 +31,13 @@ class Entry:
     arguments: dict[str, Any] = field(default_factory=dict)
     facts: dict[str, Any] = field(default_factory=dict)
     caller: str | None = None
+    caller_name: str = ""
     key: str = ""
-    """Equal for requests that count as the same."""
+    """Equal for requests that ask for the same thing."""
+    turn: str | None = None
+    """Equal for requests that one turn of the caller's led to."""
+    exceeded: list[dict[str, Any]] = field(default_factory=list)
+    """The limits that it is over, as `checks.exceeded` gives them."""
     status: Status | Literal["started"] = "started"
     """Stored as `started` only while an outside system is being called."""
     guardrail: str | None = None
@@ -50,6 +57,18 @@ class Entry:
     def ran(self) -> bool:
         """The tool ran to its end, as opposed to a repeat being given the first answer."""
         return self.status in TOOK_EFFECT and self.guardrail != Guardrail.DUPLICATE_REQUEST
+
+    @property
+    def is_held(self) -> bool:
+        return self.status == "approval" and self.guardrail != Guardrail.DUPLICATE_REQUEST
+
+    def hide(self, redact: Redact) -> bool:
+        """Take the call's secrets out of what a caller or a tool gave. True if any was there."""
+        before = [getattr(self, name) for name in _FREE_TEXT]
+        after = redact(before)
+        for name, value in zip(_FREE_TEXT, after, strict=True):
+            setattr(self, name, value)
+        return bool(after != before)
 
     def step(self, name: str, **detail: Any) -> None:
         self.timeline.append({"step": name, **detail})
@@ -73,6 +92,7 @@ class Entry:
             self.arguments,
             expectation,
             tuple(self.timeline),
+            self.callback_at,
         )
 
 

@@ -5,15 +5,13 @@ import json
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
+from haanji.control.gateway.core import Gateway
+from haanji.control.gateway.request import find_caller
 from haanji.pipeline.actions.context import ToolContext
-from haanji.pipeline.actions.tool import CallerLookup, Extractor, Intent, Pending, Tool
+from haanji.pipeline.actions.tool import Extractor, Intent, Pending, Tool
 from haanji.pipeline.errors import HaanjiError
-
-if TYPE_CHECKING:
-    from haanji.control.gateway.core import Gateway
-    from haanji.pipeline.llm.contract import ChatModel
+from haanji.pipeline.llm.contract import ChatModel
 
 log = logging.getLogger(__name__)
 
@@ -25,23 +23,23 @@ Today is {today}. Tools: {tools}
 {pending}"""
 
 
-async def by_rules(gateway: "Gateway", words: str, pending: Pending | None) -> Intent | None:
+async def by_rules(gateway: Gateway, words: str, pending: Pending | None) -> Intent | None:
     extractor = next(iter(gateway.profile.members(Extractor)), None)
     if extractor is None:
         return Intent(pending.intent.tool, {pending.asked: words}) if pending and pending.asked else None
-    async with gateway.turn:
+    async with gateway.lock:
         try:
-            async with asyncio.timeout(TIMEOUT_S), gateway.ledger.tables(writable=False) as tables:
-                ctx = replace(gateway.context(), tables=tables)
-                for lookup in gateway.profile.members(CallerLookup):
-                    ctx.caller = await lookup.function(ctx)
-                return await extractor.function(ctx, words, pending)
+            async with asyncio.timeout(TIMEOUT_S):
+                ctx = gateway.context()
+                ctx.caller = await find_caller(gateway.profile, gateway.ledger, ctx)
+                async with gateway.ledger.tables(writable=False) as tables:
+                    return await extractor.function(replace(ctx, tables=tables), words, pending)
         finally:
             await gateway.ledger.abandon()
 
 
 async def by_model(
-    model: "ChatModel", tools: Mapping[str, Tool], ctx: ToolContext, words: str, pending: Pending | None
+    model: ChatModel, tools: Mapping[str, Tool], ctx: ToolContext, words: str, pending: Pending | None
 ) -> Intent | None:
     """The model gets the tools' own schemas. Whatever goes wrong, the caller is asked again."""
     offered = {name: tool.spec for name, tool in tools.items() if not tool.secrets}

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
@@ -21,6 +21,8 @@ class Approval:
     held: Entry
     by: str
     note: str = ""
+    seen: list[dict[str, Any]] = field(default_factory=list)
+    """The exceeded limits that the person was shown."""
 
 
 class Ledger(ABC):
@@ -52,6 +54,13 @@ class Ledger(ABC):
     @abstractmethod
     async def abandon(self) -> None:
         """Roll back. Never raises."""
+
+    async def writes(self, entry: Entry, conversation: str) -> list[Entry]:
+        """What an outside call's earlier requests wrote, in order. Its other requests wait until `close`."""
+        return []
+
+    def amend(self, entry: Entry) -> None:  # noqa: B027
+        """Store a closed entry again, as part of it has turned out to be a secret."""
 
     async def lock(self, name: str) -> None:  # noqa: B027
         """Make other calls that lock `name` wait until `close`."""

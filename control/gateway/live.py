@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -14,7 +14,6 @@ from haanji.control.gateway.ledger import Approval, Ledger
 from haanji.control.gateway.tables import create_tables, schema_of
 from haanji.control.outbox.queue import RESULT, enqueue
 from haanji.control.store import Conflict, Store
-from haanji.pipeline.actions.policy import Guardrail
 from haanji.pipeline.profile.profile import Profile
 
 PATIENCE_S = 3
@@ -27,11 +26,19 @@ insert into audit (id, at, call_id, attempt_id, profile, phone, tool, key, statu
 values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
 on conflict (id) do update set status = $9, guardrail = $10, entry = $11 where audit.status = 'started'
 returning true"""
-_EARLIER = """
-select entry from audit left join approvals using (id)
-where key = $1 and key <> '' and at >= $2 and audit.guardrail is distinct from 'duplicate_request'
-  and (audit.status in ('done', 'escalated', 'started') or approvals.status = 'pending')
+_STANDS = """audit.key <> '' and audit.guardrail is distinct from 'duplicate_request'
+  and (audit.status in ('done', 'escalated', 'started') or approvals.status = 'pending')"""
+_EARLIER = f"""
+select entry from audit left join approvals using (id) where key = $1 and at >= $2 and {_STANDS}
 order by at limit 1"""
+_WRITES = f"""
+select entry from audit left join approvals using (id) join calls on calls.id = audit.call_id
+where audit.phone = $1 and at >= $2 and {_STANDS} and calls.reference = $3 and audit.profile = $4
+order by audit.id"""
+
+
+async def amend_entry(connection: asyncpg.Connection, entry: dict[str, Any]) -> None:
+    await connection.execute("update audit set entry = $2 where id = $1", entry["id"], entry)
 
 
 async def write_entry(
@@ -55,7 +62,7 @@ async def write_entry(
         await withdraw_block(connection, row.phone, row.attempt_id)
     elif row.do_not_call:
         await block_number(connection, row.phone)
-    if row.status == "approval" and row.guardrail != Guardrail.DUPLICATE_REQUEST and decision is None:
+    if row.is_held and decision is None:
         await connection.execute("insert into approvals (id) values ($1)", row.id)
         await enqueue(connection, RESULT, row.call_id, {"event": "approval.requested", "action": entry})
     if row.status == "escalated" and row.ran:
@@ -100,6 +107,16 @@ class LiveLedger(Ledger):
         await self.lock(entry.key)
         found = await (await self.connection()).fetchval(_EARLIER, entry.key, since)
         return ENTRY.validate_python(found) if found else None
+
+    async def writes(self, entry: Entry, conversation: str) -> list[Entry]:
+        await self.lock(f"{entry.profile} {conversation}")
+        given = (entry.phone, entry.at - timedelta(days=30), conversation, entry.profile)
+        return [
+            ENTRY.validate_python(row[0]) for row in await (await self.connection()).fetch(_WRITES, *given)
+        ]
+
+    def amend(self, entry: Entry) -> None:
+        self._store.journal.post(amend_entry, entry=ENTRY.dump_python(entry, mode="json"))
 
     async def identity_tries(self, entry: Entry, since: datetime) -> int:
         await self.lock(f"{entry.profile} {entry.phone}")

@@ -1,27 +1,39 @@
 """One request on its way through the gateway: caller, policy, duplicate check, effect."""
 
 import copy
-import hashlib
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any
 
 from haanji.control.gateway import checks
 from haanji.control.gateway.checks import Stop, storable
-from haanji.control.gateway.consent import Consents, confirmation, transcript_consents
+from haanji.control.gateway.consent import Proof, Subject, check_not_made_up, confirmation
 from haanji.control.gateway.entry import Entry
 from haanji.control.gateway.ledger import Approval, Ledger
 from haanji.control.gateway.messages import filled
-from haanji.pipeline.actions.context import Result, ToolContext, in_language
-from haanji.pipeline.actions.policy import Guardrail, Policy, Rule
+from haanji.control.gateway.retries import Retries, digest
+from haanji.pipeline.actions.context import Caller, Result, ToolContext, in_language
+from haanji.pipeline.actions.policy import Guardrail, Rule
 from haanji.pipeline.actions.tool import CallerLookup, Tool
-from haanji.telephony.events import HostedTurn
+from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.secrets import Secrets
 
 
-def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(storable(parts), sort_keys=True).casefold().encode()).hexdigest()[:32]
+async def find_caller(profile: Profile, ledger: Ledger, ctx: ToolContext) -> Caller | None:
+    for lookup in profile.members(CallerLookup):
+        async with ledger.tables(writable=False) as tables:
+            return await lookup.function(replace(ctx, tables=tables))
+    return None
+
+
+async def find_facts(
+    tool: Tool, ledger: Ledger, ctx: ToolContext, arguments: Mapping[str, Any]
+) -> dict[str, Any]:
+    if tool.find_facts is None:
+        return {}
+    async with ledger.tables(writable=False) as tables:
+        return dict(await tool.find_facts(replace(ctx, tables=tables), dict(arguments)))
 
 
 @dataclass(slots=True)
@@ -30,58 +42,60 @@ class ToolRequest:
 
     entry: Entry
     tool: Tool
-    rule: Rule
-    policy: Policy
+    profile: Profile
     ctx: ToolContext
     ledger: Ledger
-    consents: Consents
-    standing: Mapping[str, Entry]
-    """This call's earlier writes, by key."""
-    transcript: Sequence[HostedTurn] | None = None
+    retries: Retries
+    secrets: Secrets
+    proof: Proof
     approval: Approval | None = None
-    conversation: str | None = None
     _tries_left: int = 0
 
     @property
-    def checks_identity(self) -> bool:
-        return self.policy.identity is not None and self.policy.identity.tool == self.tool.name
+    def rule(self) -> Rule:
+        return self.profile.policy.rule(self.tool)
 
-    async def run(self, given: Mapping[str, Any], lookup: CallerLookup | None) -> None:
-        entry, rule, ctx = self.entry, self.rule, self.ctx
-        request = digest(given)
-        agreed = self.consents.begin(entry.tool, request, entry.words)
-        if lookup:
-            async with self.ledger.tables(writable=False) as tables:
-                ctx.caller = await lookup.function(replace(ctx, tables=tables))
-            entry.caller = ctx.caller.id if ctx.caller else None
+    @property
+    def checks_identity(self) -> bool:
+        identity = self.profile.policy.identity
+        return identity is not None and identity.tool == self.tool.name
+
+    async def run(self, given: Mapping[str, Any]) -> None:
+        entry, rule, ctx, policy = self.entry, self.rule, self.ctx, self.profile.policy
+        ctx.caller = await find_caller(self.profile, self.ledger, ctx)
+        if ctx.caller:
+            entry.caller, entry.caller_name = ctx.caller.id, checks.clean(ctx.caller.name)
         entry.step("caller", id=entry.caller, verified=ctx.verified)
 
-        checks.known_caller(self.policy, rule, ctx.caller)
-        if not rule.escalate and (hit := checks.screened(self.policy, [entry.words, *given.values()])):
+        checks.known_caller(policy, rule, ctx.caller)
+        if not rule.escalate and (hit := checks.screened(policy, [entry.words, *given.values()])):
             raise Stop("blocked", hit)
         checks.role(rule, ctx.caller)
         await self._identity()
         arguments = checks.typed(self.tool, rule, given)
-        entry.arguments = checks.masked(self.tool, {k: v for k, v in arguments.items() if v is not None})
+        plain = checks.masked(self.tool, {k: v for k, v in arguments.items() if v is not None})
+        entry.arguments = self.secrets.redact(plain)
         entry.step("fields", names=list(entry.arguments))
         if rule.limits and not rule.read_only and self.ledger.schema:
             await self.ledger.lock(f"{entry.profile} limits")  # Two calls must not spend the same budget.
-        if self.tool.find_facts:
-            async with self.ledger.tables(writable=False) as tables:
-                ctx.facts = await self.tool.find_facts(replace(ctx, tables=tables), dict(arguments))
+        ctx.facts = await find_facts(self.tool, self.ledger, ctx, arguments)
         values = {**arguments, **ctx.facts}
         checks.scope(rule, ctx.caller, values)
         entry.facts = storable(ctx.facts)
-        await self._not_a_repeat(values)
+        await self._not_a_repeat(arguments, values)
         if not self.approval:
-            self._consent(request, arguments, agreed)
-        held = {**self.approval.held.arguments, **self.approval.held.facts} if self.approval else {}
-        checks.limits(rule, ctx.caller, values, held)
+            self._consent(arguments)
+        entry.exceeded = checks.exceeded(rule, ctx.caller, values)
+        if entry.exceeded and entry.arguments != plain:  # A secret is not stored, so it cannot wait.
+            raise Stop("blocked", entry.exceeded[0]["guardrail"], data={"cause": "it holds a secret"})
+        checks.limits(entry.exceeded, self.approval.seen if self.approval else [])
+        if ctx.call.trial and self.tool.outside and not rule.read_only and self.tool.trial is False:
+            raise Stop("blocked", Guardrail.NOT_IN_TRIAL)
         entry.step("policy", decision="execute")
         self._note(await self._effect(arguments))
 
     async def _identity(self) -> None:
-        identity = self.policy.identity
+        identity = self.profile.policy.identity
         if identity and self.checks_identity:
             since = self.entry.at - timedelta(minutes=identity.lock_minutes)
             self._tries_left = identity.tries - await self.ledger.identity_tries(self.entry, since)
@@ -92,49 +106,41 @@ class ToolRequest:
                 "blocked", Guardrail.IDENTITY_REQUIRED, data={"verify_with": identity and identity.tool}
             )
 
-    async def _not_a_repeat(self, values: Mapping[str, Any]) -> None:
-        entry, duplicates = self.entry, self.rule.duplicates
+    async def _not_a_repeat(self, arguments: Mapping[str, Any], values: Mapping[str, Any]) -> None:
+        entry, retries, duplicates = self.entry, self.retries, self.rule.duplicates
         if self.approval:
-            entry.key = self.ctx.key = self.approval.held.key
+            entry.key, self.ctx.key = self.approval.held.key, self.approval.held.id
             return
         if self.rule.read_only or self.checks_identity:
             self.ctx.key = entry.id
             return
-        call = self.conversation or entry.call_id
+        if retries.conversation:
+            retries.writes = await self.ledger.writes(entry, retries.conversation)
         if duplicates:
-            same = [values[name] for name in duplicates.fields]
-            entry.key = digest(entry.profile, entry.tool, same)
-            self.ctx.key = digest(entry.key, call)
+            entry.key = digest(entry.profile, entry.tool, [values[name] for name in duplicates.fields])
+            first = await self.ledger.earlier(entry, entry.at - timedelta(hours=duplicates.within_hours))
         else:
-            entry.key = self.ctx.key = digest(call, entry.profile, entry.tool, entry.arguments)
-        first = self.standing.get(entry.key)
-        if first is None and (duplicates or self.conversation):
-            hours = duplicates.within_hours if duplicates else 24 * 30
-            first = await self.ledger.earlier(entry, entry.at - timedelta(hours=hours))
+            entry.key = retries.key(entry, arguments)
+            first = retries.first_try(entry)
+        self.ctx.key = retries.idempotency_key(entry)
         if first is None:
             return
         entry.step("duplicate", of=first.id)
-        if first.status == "started":
-            raise Stop("blocked", Guardrail.DUPLICATE_REQUEST)
-        if duplicates:
+        if duplicates or first.status == "started":
             raise Stop("blocked", Guardrail.DUPLICATE_REQUEST, data=first.data)
         entry.outcome = first.outcome
         raise Stop(first.status, Guardrail.DUPLICATE_REQUEST, first.say, data=first.data)
 
-    def _consent(self, request: str, arguments: Mapping[str, Any], agreed: bool) -> None:
-        entry, rule, confirm = self.entry, self.rule, confirmation(self.rule)
-        if self.transcript is not None:
-            if confirm or rule.from_caller:
-                agreed = transcript_consents(self.transcript, entry.tool, rule, arguments)
-        elif entry.source != "flow" and not agreed:
-            self.consents.check_not_made_up(entry.tool, rule, arguments)
+    def _consent(self, arguments: Mapping[str, Any]) -> None:
+        entry, confirm, subject = self.entry, confirmation(self.rule), Subject(self.profile, self.tool.name)
+        if entry.source != "flow":
+            check_not_made_up(self.proof, subject, arguments)
         if confirm is None or (confirm.flow_asks and entry.source == "flow"):
             return
-        if not agreed:
-            self.consents.wait_for_yes(entry.tool, request)
+        if not self.proof.agrees(subject):
             say = filled(confirm.question, entry.lang, {**entry.arguments, **entry.facts})
             raise Stop("confirm", Guardrail.CONFIRMATION_REQUIRED, say)
-        entry.step("consent", shown_by="dialogue" if self.transcript is None else "transcript")
+        entry.step("consent", shown_by=self.proof.shown_by)
 
     async def _effect(self, arguments: dict[str, Any]) -> Result:
         self.ctx.state = copy.deepcopy(self.ctx.state)

@@ -3,11 +3,10 @@
 import asyncio
 from collections.abc import Sequence
 
-from haanji.control.gateway.consent import answer_to, confirmation
+from haanji.control.gateway.consent import Subject, confirmation
 from haanji.control.gateway.core import DO_NOT_CALL, Gateway
 from haanji.pipeline.dialogue.decide import MAX_CHARACTERS
 from haanji.pipeline.language.cues import listener_kind
-from haanji.pipeline.language.pins import without_pin
 from haanji.pipeline.profile.profile import HUMAN
 from haanji.pipeline.record import CallLog, Turn
 from haanji.telephony.events import HostedTurn
@@ -15,11 +14,11 @@ from haanji.telephony.events import HostedTurn
 
 async def heed_refusals(gateway: Gateway, turns: Sequence[HostedTurn], log: CallLog) -> bool:
     """Act on an opt-out that the host's model missed. Returns whether the recording may be kept."""
-    may_record, opted_out, before = True, False, ""
+    may_record, opted_out, before = not gateway.secrets.heard_any, False, ""
     understand = gateway.profile.understander.understand
     for text in (turn.text[:MAX_CHARACTERS] for turn in turns if turn.role != "agent"):
         intents = understand(text, yes_no=False).intents
-        may_record &= "no_recording" not in intents and without_pin(text) == text
+        may_record &= "no_recording" not in intents
         if opted_out and "callback" in (*intents, *understand(f"{before} {text}", yes_no=False).intents):
             opted_out = False  # "Don't call me... before six."
         opted_out |= DO_NOT_CALL in intents
@@ -44,7 +43,7 @@ async def heed_objection(gateway: Gateway, seen: Sequence[HostedTurn], turns: Se
         if turn.role == "agent":
             if "?" in turn.text:
                 return
-        elif _objects(turn.text[:MAX_CHARACTERS], tool):
+        elif _objects(turn.text[:MAX_CHARACTERS], Subject(gateway.profile, tool)):
             await gateway.set_outcome(
                 HUMAN, reason="the caller objected, and the hosted call did not settle it"
             )
@@ -52,6 +51,8 @@ async def heed_objection(gateway: Gateway, seen: Sequence[HostedTurn], turns: Se
         await asyncio.sleep(0)
 
 
-def _objects(words: str, tool: str) -> bool:
-    answer = answer_to(words, tool)
-    return answer is False or (answer is None and listener_kind(words) == "objection")
+def _objects(words: str, subject: Subject) -> bool:
+    answer = subject.answer(words)
+    return answer is False or (
+        answer is None and listener_kind(words, subject.profile.vocabulary) == "objection"
+    )

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Self
 from haanji.control.gateway.ledger import TrialLedger
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.profile import Profile
-from haanji.pipeline.profile.source import read_text
+from haanji.pipeline.yaml_file import read_text
 
 if TYPE_CHECKING:
     import asyncpg
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 @cache
 def script(profile: Profile, name: str) -> str | None:
-    path = profile.folder / name
+    path = profile.file(name)
     return read_text(path) if path.exists() else None
 
 
@@ -52,7 +52,7 @@ async def create_tables(
             asyncpg.DataError,
             asyncpg.IntegrityConstraintViolationError,
         ) as e:
-            raise HaanjiError(f"{profile.folder / name}: {e.message}") from None
+            raise HaanjiError(f"{profile.file(name)}: {e.message}") from None
     await connection.execute("SET LOCAL search_path TO DEFAULT")
 
 

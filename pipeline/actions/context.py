@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any, Protocol
 
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.packs import language_code
 from haanji.pipeline.record import CallInfo
 
 Text = str | dict[str, str]
@@ -16,7 +17,7 @@ def in_language(text: Text, lang: str) -> str:
     """The exact language if it is there, else the same language from another region, else the first."""
     if isinstance(text, str):
         return text
-    alike = (words for code, words in text.items() if code.partition("-")[0] == lang.partition("-")[0])
+    alike = (words for code, words in text.items() if language_code(code) == language_code(lang))
     return text.get(lang) or next(alike, None) or next(iter(text.values()), "")
 
 
@@ -59,7 +60,7 @@ class ToolContext:
     facts: dict[str, Any] = field(default_factory=dict)
     """What the tool's `facts` function worked out."""
     key: str = ""
-    """The same for every repeat of this action: give it to outside systems as an idempotency key."""
+    """The same for every retry of this request: give it to outside systems as an idempotency key."""
     words: str = ""
     """The caller's turn that led here. It is masked for a tool that takes a secret."""
     tables: Tables | None = None
@@ -94,6 +95,15 @@ class Refused(Exception):
         super().__init__(say)
         self.say = say
         self.guardrail = guardrail
+
+
+class ServiceError(HaanjiError):
+    """An outside system answered with an error. What it said goes to the model and the record."""
+
+    def __init__(self, error: Any, http_status: int | None = None) -> None:
+        super().__init__(f"the service answered {http_status or 'with an error'}")
+        self.http_status = http_status
+        self.data = {"http_status": http_status, "error": error} if http_status else {"error": error}
 
 
 class Ask(Exception):

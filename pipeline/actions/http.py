@@ -2,20 +2,24 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import AsyncIterable, Callable
 from datetime import date
 from typing import Any, Literal
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 from pydantic import Field, SecretStr, create_model, field_validator
 from pydantic_core import to_jsonable_python
 
-from haanji.pipeline.actions.context import Refused, Result, Text, ToolContext, in_language
+from haanji.pipeline.actions.connections import connection
+from haanji.pipeline.actions.context import Result, ServiceError, Text, ToolContext, in_language
 from haanji.pipeline.actions.policy import Section
 from haanji.pipeline.actions.tool import ARGUMENTS, Tool
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.pins import MASK
 
 MAX_REPLY_BYTES = 256 * 1024
+MAX_ERROR_BYTES = 2000
+_SHORTEST_KEY = 8
 _TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "date": date, "secret": SecretStr}
 _PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
 
@@ -69,6 +73,9 @@ class HttpTool(Section):
     parameters: dict[str, Parameter] = Field({}, description="The tool's arguments.")
     headers: dict[str, str] = Field({}, description="Keep keys in the settings: `Bearer {settings.key}`.")
     body: dict[str, Any] | None = Field(None, description="JSON to send. The default is the arguments.")
+    read_only: bool | None = Field(
+        None, description="It changes nothing. The default for a `GET` with no `outcome`."
+    )
     timeout_s: float = Field(5, gt=0, le=30, description="How long the caller can be kept waiting.")
     say: Text = Field("", description="What to say afterwards. `{reply.x}` is from the JSON reply.")
     outcome: str | None = Field(None, description="The call's outcome, once the request succeeds.")
@@ -88,7 +95,10 @@ class HttpTool(Section):
             info = Field(... if parameter.required else None, description=parameter.description or None)
             fields[key] = (kind if parameter.required else kind | None, info)
         arguments = create_model(name, __config__=ARGUMENTS, **fields)
-        return Tool(name, self.description, arguments, self._run, outside=True)
+        read_only = (self.method == "GET" and not self.outcome) if self.read_only is None else self.read_only
+        return Tool(
+            name, self.description, arguments, self._run, outside=True, read_only=read_only, trial=True
+        )
 
     async def _run(self, ctx: ToolContext, /, **arguments: Any) -> Result:
         call = {"id": ctx.call.id, "phone": ctx.call.phone, "lang": ctx.lang}
@@ -109,7 +119,7 @@ class HttpTool(Section):
     async def _send(self, values: dict[str, Any], given: list[str], key: str) -> dict[str, Any]:
         import aiohttp
 
-        from haanji.telephony.replies import read_reply
+        from haanji.telephony.replies import http_session, read_reply
 
         base = _PLACEHOLDER.match(self.url)
         url = fill(base[0], values).rstrip("/") if base else ""
@@ -119,17 +129,41 @@ class HttpTool(Section):
         query = {k: v if isinstance(v, str) else json.dumps(v) for k, v in body.items()}
         headers = {"Idempotency-Key": key} | {k: fill(v, values) for k, v in self.headers.items()}
         content: dict[str, Any] = {"params": query} if self.method == "GET" else {"json": body}
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(self.timeout_s)) as session,
-            session.request(self.method, url, headers=headers, allow_redirects=False, **content) as response,
-        ):
-            if response.status == 404:
-                raise Refused({"en": "I could not find that.", "hi": "मुझे वह नहीं मिला।"})
-            if response.status >= 300:
-                raise HaanjiError(f"{response.url.host} answered {response.status}")
-            raw = await read_reply(response.content.iter_any(), response.url.host, MAX_REPLY_BYTES)
+        options = {"headers": headers, "timeout": aiohttp.ClientTimeout(self.timeout_s), **content}
         try:
-            reply = json.loads(raw or b"{}")
-        except ValueError:
-            reply = {"text": raw.decode(errors="replace")}
-        return reply if isinstance(reply, dict) else {"items": reply}
+            async with (
+                connection("http", http_session) as session,
+                session.request(self.method, url, allow_redirects=False, **options) as response,
+            ):
+                if response.status >= 300:
+                    said = await _start_of(response.content.iter_any())
+                    raise ServiceError(_parsed(self._without_keys(said, values)), response.status)
+                raw = await read_reply(response.content.iter_any(), response.url.host, MAX_REPLY_BYTES)
+        except aiohttp.ClientError as error:  # Its own text may quote a key in the URL.
+            raise HaanjiError(
+                f"the request to {urlsplit(url).hostname} failed: {type(error).__name__}"
+            ) from None
+        reply = _parsed(raw.decode(errors="replace") or "{}")
+        return reply if isinstance(reply, dict) else {"text" if isinstance(reply, str) else "items": reply}
+
+    def _without_keys(self, error: str, values: dict[str, Any]) -> str:
+        """Some services quote the key that they refuse."""
+        for path in _PLACEHOLDER.findall(str([self.url, self.headers, self.body])):
+            if path.startswith("settings.") and len(key := str(lookup(values, path))) >= _SHORTEST_KEY:
+                error = error.replace(key, MASK)
+        return error
+
+
+async def _start_of(chunks: AsyncIterable[bytes]) -> str:
+    body = b""
+    async for chunk in chunks:
+        if len(body := body + chunk) > MAX_ERROR_BYTES:
+            break
+    return body[:MAX_ERROR_BYTES].decode(errors="replace")
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return text

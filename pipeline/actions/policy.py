@@ -30,6 +30,7 @@ class Guardrail(StrEnum):
     IDENTITY_FAILED = "identity_failed"
     IDENTITY_LOCKED = "identity_locked"
     OUTCOME_TAKEN = "outcome_taken"
+    NOT_IN_TRIAL = "not_in_trial"
 
 
 class Section(BaseModel):
@@ -55,6 +56,11 @@ class Confirm(Section):
         description="On a hosted route, the agent's question must hold one of these for a yes to count. "
         "The default is the first word of the tool's name.",
     )
+    about: str = Field(
+        default="",
+        description="The intent that a yes carries out, so that naming it counts as a yes. "
+        "The default is the first word of the tool's name, if that is an intent.",
+    )
     flow_asks: bool = Field(
         default=False,
         description="The flow reaches the tool only through a yes of its own, so is not asked again.",
@@ -62,10 +68,10 @@ class Confirm(Section):
 
 
 class Rule(Section):
-    """Whatever its rule, a tool that writes runs once a call for the same arguments."""
+    """Whatever its rule, a retry of one request runs once, and a new request runs again."""
 
     read_only: bool = Field(
-        default=False, description="It may be repeated, and the database refuses its writes."
+        default=False, description="It changes nothing, so it always runs, even in a trial."
     )
     anyone: bool = Field(default=False, description="Exempt from `known_caller`.")
     roles: list[str] = Field(default=[], description="The caller needs one of these.")
@@ -121,6 +127,13 @@ class Policy(Section):
     questions: dict[str, Text] = Field(default={}, description="How to ask for each argument.")
     messages: dict[str, Text] = Field(default={}, description="What to say for each guardrail event.")
 
+    def rule(self, tool: Tool) -> Rule:
+        """The tool's rule. Whether it is read-only comes from the tool, unless the rule settles that."""
+        rule = self.tools.get(tool.name) or Rule()
+        if tool.read_only and not (rule.duplicates or "read_only" in rule.model_fields_set):
+            return rule.model_copy(update={"read_only": True})
+        return rule
+
     def problems(self, tools: Mapping[str, Tool]) -> Iterator[tuple[tuple[str, ...], str]]:
         """Rules that could never apply, each with its path under `policy`."""
         if self.identity and self.identity.tool not in tools:
@@ -133,6 +146,8 @@ class Policy(Section):
                 yield ("tools", name, "verified"), "`verified` needs an `identity` section"
             if tools[name].secrets and any(limit.then == "approval" for limit in rule.limits):
                 yield ("tools", name, "limits"), "a secret is never stored, so it cannot wait for approval"
+            if rule.duplicates and tools[name].secrets.intersection(rule.duplicates.fields):
+                yield ("tools", name, "duplicates"), "a secret is never stored, so it cannot be compared"
             named = [*rule.required, *rule.from_caller]
             if tools[name].find_facts is None:
                 named += [*rule.scopes, *(limit.field for limit in rule.limits)]

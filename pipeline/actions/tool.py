@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, SecretStr, create_model
 
 from haanji.pipeline.actions.context import Caller, Result, ToolContext
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.secrets import PLACEHOLDER_HINT
 from haanji.pipeline.toolbox import ToolSpec
 
 ARGUMENTS = ConfigDict(
@@ -21,6 +22,8 @@ ARGUMENTS = ConfigDict(
     allow_inf_nan=False,
 )
 Function = Callable[..., Any]
+Trial = bool | dict[str, Any] | Result
+"""In a trial an outside tool does nothing, gives this result, or (True) runs and heeds `ctx.call.trial`."""
 
 
 @dataclass
@@ -31,7 +34,12 @@ class Tool:
     function: Function
     outside: bool = False
     """It reaches another system, so it runs outside the database transaction."""
+    read_only: bool = False
+    """It changes nothing. The policy's own `read_only` outranks this."""
+    trial: Trial = False
     find_facts: Function | None = None
+    schema: dict[str, Any] | None = None
+    """What a model is shown, when that is not made from `arguments`."""
 
     def facts(self, function: Function) -> Function:
         """Decorate `async (ctx, arguments) -> dict`, which works out what the policy needs, such as a cost.
@@ -43,7 +51,11 @@ class Tool:
 
     @cached_property
     def spec(self) -> ToolSpec:
-        return ToolSpec(self.name, self.description, self.arguments.model_json_schema())
+        schema = self.schema or self.arguments.model_json_schema()
+        for name in self.secrets:
+            described = schema["properties"][name]
+            described["description"] = f"{described.get('description', '')} {PLACEHOLDER_HINT}".strip()
+        return ToolSpec(self.name, self.description, schema)
 
     @cached_property
     def secrets(self) -> frozenset[str]:
@@ -52,7 +64,9 @@ class Tool:
         return frozenset(name for name, info in fields if info.annotation in (SecretStr, SecretStr | None))
 
     async def run(self, ctx: ToolContext, arguments: dict[str, Any]) -> Result:
-        if inspect.iscoroutinefunction(self.function):
+        if ctx.call.trial and not isinstance(self.trial, bool):
+            value: Any = self.trial
+        elif inspect.iscoroutinefunction(self.function):
             value = await self.function(ctx, **arguments)
         else:  # Plain functions may block, and the loop carries every call's audio.
             value = await asyncio.to_thread(self.function, ctx, **arguments)
@@ -66,11 +80,22 @@ class Tool:
 @overload
 def tool(function: Function, /) -> Tool: ...
 @overload
-def tool(*, outside: bool = False) -> Callable[[Function], Tool]: ...
-def tool(function: Function | None = None, /, *, outside: bool = False) -> Tool | Callable[[Function], Tool]:
+def tool(
+    *, outside: bool = False, read_only: bool = False, trial: Trial = False
+) -> Callable[[Function], Tool]: ...
+def tool(
+    function: Function | None = None,
+    /,
+    *,
+    outside: bool = False,
+    read_only: bool = False,
+    trial: Trial = False,
+) -> Tool | Callable[[Function], Tool]:
     """Make a tool of `f(ctx, typed, arguments)`. Its docstring is what a model reads.
 
     Give `outside=True` to one that calls another system, so that it holds no database transaction open.
+    Unless it is `read_only`, a trial does not run it: `trial` is the result to give there instead, or True if
+    the function checks `ctx.call.trial` itself.
     """
 
     def build(function: Function) -> Tool:
@@ -86,7 +111,7 @@ def tool(function: Function | None = None, /, *, outside: bool = False) -> Tool 
             default = ... if parameter.default is parameter.empty else parameter.default
             fields[parameter.name] = (hints[parameter.name], default)
         arguments = create_model(name, __config__=ARGUMENTS, **fields)
-        return Tool(name, inspect.getdoc(function) or name, arguments, function, outside)
+        return Tool(name, inspect.getdoc(function) or name, arguments, function, outside, read_only, trial)
 
     return build(function) if function else build
 

@@ -47,7 +47,7 @@ class Documents:
 
 
 def folder_of(profile: Profile) -> Path:
-    return profile.folder / "knowledge"
+    return profile.file("knowledge")
 
 
 def files_in(folder: Path) -> list[Path]:

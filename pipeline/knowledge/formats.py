@@ -12,7 +12,7 @@ from markdown_it.token import Token
 
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.knowledge.blocks import Block, heading, paragraph
-from haanji.pipeline.profile.source import read_text
+from haanji.pipeline.yaml_file import read_text
 
 MAX_BYTES = 20_000_000
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)

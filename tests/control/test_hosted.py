@@ -6,10 +6,13 @@ import pytest
 
 from haanji.control.hosted_call import run_hosted
 from haanji.telephony.events import Answered, Ended, EndReason, HostedTranscript, HostedTurn, ToolRequested
+from haanji.telephony.line import LineInfo
 from tests.pipeline.dialogue.talk import talking
 
 
 class Host:
+    info = LineInfo("retell", "outbound", "+919800000001")
+
     def __init__(self, *events):
         self.events = [Answered(), *events, Ended(EndReason.CALLER_HANGUP)]
 

@@ -95,6 +95,35 @@ async def test_an_approval_covers_only_what_the_approver_saw(http, firm, held, c
     assert len((await http.get("/approvals")).json()["approvals"]) == 1
 
 
+@pytest.fixture
+async def rivals(firm):
+    """₹3,10,000 and ₹2,48,000, each over the engineer's own limit and within a budget of ₹4,00,000."""
+    await firm.pool.execute("update profile_site_procurement.sites set budget_left = 400000")
+    gateway = await live(firm, "site-procurement")
+    results = [await agreed(gateway, "request_material", STEEL | {"quantity": tonnes}) for tonnes in (5, 4)]
+    return [f"/approvals/{result.data['approval_id']}/approve" for result in results]
+
+
+async def test_two_deciders_at_once_cannot_spend_one_budget(http, firm, rivals):
+    replies = await asyncio.gather(*(http.post(url) for url in rivals * 8))
+    assert sorted(reply.status_code for reply in replies) == [200, *[409] * 15]
+    assert await requisitions(firm) == 1
+
+
+async def test_a_card_shows_todays_facts_and_only_those_can_be_approved(http, firm, rivals):
+    stale = (await http.get("/approvals")).json()["approvals"][0]
+    assert stale["cause"].startswith("The cost, 248,000, is over the caller's order limit of")
+    assert (stale["cost"], bool(stale["caller_name"])) == (248_000, True)
+    await http.post(rivals[0])
+    (card,) = (await http.get("/approvals")).json()["approvals"]
+    assert card["facts"]["budget_left"] == 90_000
+    assert card["cause"].endswith("is over the budget left of 90,000.")
+    for unseen in ({}, {"seen": stale["seen"]}):
+        refused = await http.post(rivals[1], json=unseen)
+        assert (refused.status_code, "budget left of 90,000" in refused.text) == (409, True)
+    assert (await http.post(rivals[1], json={"seen": card["seen"]})).status_code == 200
+
+
 async def test_approvals_need_the_token_and_a_real_id(http, held):
     assert (await http.post(f"{held}/approve", headers={"Authorization": ""})).status_code == 401
     assert (await http.post("/approvals/nonsense/approve")).status_code == 404
@@ -135,6 +164,14 @@ async def test_a_redelivered_request_acts_once(http, firm):
     assert [(await bland(http, **issue)).json()["data"] for _ in range(2)] == [{"issue": 71}] * 2
     assert await requisitions(firm) == 1
     assert [gap async for _, _, gaps in verify(firm) for gap in gaps] == []
+
+
+async def test_the_same_words_later_in_a_call_are_a_new_request(http):
+    issue = {"action": "report_issue", "fields": {"site": "Riverside", "description": "a leak"}}
+    first = [("assistant", "Hello"), ("user", "There is a leak")]
+    second = [*first, ("assistant", "Logged."), ("user", "There is one more")]
+    replies = [await bland(http, said, **issue) for said in (first, second, first, second)]
+    assert [reply.json()["data"]["issue"] for reply in replies] == [71, 72, 71, 72]
 
 
 async def test_variables_grant_nothing(http, firm):

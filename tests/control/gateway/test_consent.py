@@ -4,10 +4,11 @@ import asyncio
 
 import pytest
 
-from haanji.control.gateway.consent import answer_to
+from haanji.control.gateway.consent import Subject
 from haanji.control.gateway.hosted_tools import answer
 from haanji.pipeline.record import MemoryLog
 from haanji.telephony.events import HostedTranscript, HostedTurn, ToolRequested
+from tests.control.gateway.support import CATALOG
 
 REASON = {"reason": "too expensive"}
 WHY = ["Shall I confirm this order?", "No", "May I ask why?", "It costs too much"]
@@ -104,5 +105,6 @@ async def test_the_yes_to_the_greeting_confirms_nothing(cod):
 
 @pytest.mark.parametrize("words", ["I can hear you", "go on", "hello yes"])
 def test_checking_the_line_is_no_consent(words):
-    assert answer_to(words, "request_material") is None
-    assert answer_to("yes", "request_material") is True
+    subject = Subject(CATALOG.get("site-procurement"), "request_material")
+    assert subject.answer(words) is None
+    assert subject.answer("yes") is True

@@ -51,6 +51,87 @@ async def test_a_repeat_runs_nothing_but_a_correction_does(cod):
     ]
 
 
+BASKET = """
+from pydantic import SecretStr
+sent = []
+
+@tool
+async def set_guests(ctx: ToolContext, guests: int):
+    ctx.state["guests"] = guests
+    sent.append(ctx.key)
+
+@tool
+async def add_item(ctx: ToolContext, item: str):
+    ctx.state["items"] = [*ctx.state.get("items", []), item]
+    sent.append(ctx.key)
+
+@tool
+async def unlock(ctx: ToolContext, pin: SecretStr):
+    return {"open": pin.get_secret_value() == "4821"}
+
+@tool(outside=True)
+async def charge(ctx: ToolContext):
+    sent.append("charge")
+
+@tool(outside=True, read_only=True)
+async def quote(ctx: ToolContext):
+    sent.append("quote")
+
+@tool(outside=True, trial=Result({"id": "T1"}, say="Sent."))
+async def text(ctx: ToolContext):
+    sent.append("text")
+
+@tool(outside=True, trial=True)
+async def careful(ctx: ToolContext):
+    sent.append(f"careful {ctx.call.trial}")
+"""
+
+
+@pytest.fixture
+async def basket(tmp_path):
+    async with trial(make_profile(tmp_path, tools=BASKET)) as gateway:
+        gateway.sent = gateway.profile.modules[0].sent
+        yield gateway
+
+
+@pytest.mark.parametrize("source", ["flow", "model"])
+async def test_going_back_to_an_earlier_value_runs_again(basket, source):
+    for guests in (2, 3, 2):
+        await basket.run("set_guests", {"guests": guests}, source=source)
+    assert basket.context().state == {"guests": 2}
+    assert len(set(basket.sent)) == 3
+
+
+async def test_a_retry_runs_once_and_a_new_request_runs_again(basket):
+    for continues in (False, True, False):
+        basket.new_request(continues=continues)
+        await basket.run("add_item", {"item": "coke"}, source="model")
+    assert basket.context().state == {"items": ["coke", "coke"]}
+    assert len(set(basket.sent)) == 2
+
+
+async def test_a_flow_that_takes_its_steps_again_repeats_none_of_them(basket):
+    for _ in range(2):
+        await basket.run("add_item", {"item": "coke"}, source="flow")
+        await basket.run("set_guests", {"guests": 2}, source="flow")
+    assert len(basket.sent) == 2
+
+
+async def test_a_wrong_pin_is_no_retry_of_the_right_one_and_no_key_gives_a_pin_away(basket):
+    results = [await basket.run("unlock", {"pin": pin}, source="model") for pin in ("4821", "1111")]
+    assert [result.data["open"] for result in results] == [True, False]
+    async with trial_toolbox(basket.profile, basket.call) as same_call:
+        await same_call.run("unlock", {"pin": "4821"}, source="model")
+    assert same_call.audit[0].key != basket.audit[0].key
+
+
+async def test_a_trial_runs_an_outside_tool_only_as_it_declares(basket):
+    results = [await basket.run(name, {}, source="model") for name in ("charge", "quote", "text", "careful")]
+    assert basket.sent == ["quote", "careful True"]
+    assert (results[0].status, results[0].guardrail) == ("blocked", "not_in_trial")
+    assert (results[2].data, results[2].say) == ({"id": "T1"}, "Sent.")
+
+
 async def test_state_survives_only_a_run_that_ends_well(tmp_path):
     async with trial(make_profile(tmp_path, tools=COUNTER)) as gateway:
         results = [await gateway.run("add", {"amount": n}, source="model") for n in (2, 13, 0, 3)]

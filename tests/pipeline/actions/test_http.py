@@ -20,13 +20,14 @@ http_tools:
     method: GET
     url: "{settings.url}/rooms"
     parameters: {people: {type: integer}}
-policy: {tools: {find: {read_only: true}}}
+policy: {tools: {find: {anyone: true}}}
 """
 
 
 @pytest.fixture
 async def service():
     async def handle(request):
+        server.ports.add(request.transport.get_extra_info("peername"))
         server.seen.append((request.raw_path, request.headers, await request.text()))
         return web.json_response(server.reply, status=server.status, headers={"Location": "/elsewhere"})
 
@@ -34,8 +35,9 @@ async def service():
     app.router.add_route("*", "/{path:.*}", handle)
     server = TestServer(app)
     server.seen, server.status, server.reply = [], 200, {"booking": {"id": "B7"}}
+    server.ports = set()
     async with server:
-        server.settings = {"url": str(server.make_url("/")), "key": "k"}
+        server.settings = {"url": str(server.make_url("/")), "key": "key-1234"}
         yield server
 
 
@@ -50,7 +52,7 @@ async def test_a_callers_words_stay_text_and_a_repeat_sends_nothing(gateway, ser
     assert [result.say for result in results] == ["Booked as B7."] * 2
     ((path, headers, body),) = service.seen
     assert path.replace("%3D", "=") == "/rooms/..%2Fa%3Fb=%7Bsettings.key%7D/bookings"
-    assert (headers["Authorization"], body) == ("Bearer k", '{"people": 3, "day": "2027-03-01"}')
+    assert (headers["Authorization"], body) == ("Bearer key-1234", '{"people": 3, "day": "2027-03-01"}')
     assert (await gateway.run("book", {"room": "..", "people": 1}, source="model")).status == "failed"
 
 
@@ -66,6 +68,23 @@ async def test_a_retry_after_trouble_has_the_same_key(gateway, service, code, st
         assert (await gateway.run("book", {"room": "a", "people": 1}, source="model")).status == status
     first, second = (headers["Idempotency-Key"] for _, headers, _ in service.seen)
     assert first == second
+
+
+async def test_a_get_is_never_stale_and_keeps_its_connection(gateway, service):
+    for free in (3, 2, 1):
+        service.reply = {"free": free}
+        assert (await gateway.run("find", {"people": 2}, source="model")).data == {"free": free}
+    assert len(service.ports) == 1
+
+
+async def test_an_error_reaches_the_model_and_the_record_without_our_key(gateway, service):
+    service.status, service.reply = 409, {"why": "just taken", "others": ["10:30"], "key": "key-1234"}
+    result = await gateway.run("book", {"room": "a", "people": 1}, source="model")
+    told = {"http_status": 409, "error": service.reply | {"key": "****"}}
+    assert (result.status, result.brief()["data"], gateway.audit[-1].data) == ("failed", told, told)
+    service.reply = "x" * 1_000_000
+    result = await gateway.run("book", {"room": "a", "people": 1}, source="model")
+    assert len(result.data["error"]) == 2000
 
 
 async def test_a_write_with_an_odd_reply_still_counts_as_done(gateway, service):
