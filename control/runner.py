@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from haanji.control.bot_call import run_bot
 from haanji.control.dialer.claim import Claim, Finished
 from haanji.control.gateway.core import Gateway
 from haanji.control.gateway.entry import ENTRY
@@ -84,10 +85,12 @@ class Runner:
         turns = profile.spec.turns
         async with self._toolbox(profile, claim) as toolbox, asyncio.TaskGroup() as beside:
             stop: Callable[[], Awaitable[None] | None] = line.hangup
-            if isinstance(line, AudioLine | TextLine):
+            if isinstance(line, AudioLine | TextLine) and not profile.bot:
                 knowledge = self.knowledge.for_call(profile.name)
                 dialogue = FlowDialogue(profile, call, toolbox, log, model=self.model, knowledge=knowledge)
-            if isinstance(line, AudioLine):
+            if profile.bot:
+                talk = run_bot(line, toolbox, self.clock, log, recorder)
+            elif isinstance(line, AudioLine):
                 speech = self.speech.for_call(call.lang, profile.spec.speech, log)
                 session = VoiceSession(line, dialogue, speech, self.clock, log, turns, recorder)
                 talk, stop = session.run(), lambda: session.stop(EndReason.OPERATOR_HANGUP)
