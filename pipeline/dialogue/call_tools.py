@@ -12,7 +12,6 @@ from haanji.pipeline.language.speakable import speakable
 from haanji.pipeline.llm.clauses import without_markup
 from haanji.pipeline.llm.contract import ToolCall
 from haanji.pipeline.profile.profile import HUMAN
-from haanji.pipeline.record import Turn as Logged
 from haanji.pipeline.toolbox import ToolSpec
 
 MAX_SUMMARY_WORDS = 60
@@ -128,7 +127,7 @@ def _press_keys(walker: Walker, call: ToolCall) -> Handled:
     if not _KEYS.fullmatch(keys):
         return refused("`keys` holds 1 to 32 of the keys 0 to 9, * and #.")
     walker.turn.add([PressKeys(keys)])
-    _log(walker, call.name, {"keys": keys})
+    walker.log.event("keys_pressed", keys=keys)
     return _LAST
 
 
@@ -157,7 +156,7 @@ async def _transfer(walker: Walker, call: ToolCall) -> Handled:
         recurs=False,
     )
     walker.turn.add([Transfer(script.render(state, targets[name]), spoken if spec.transfer.warm else None)])
-    _log(walker, call.name, {"to": name, "summary": summary})
+    walker.log.event("transfer_asked", to=name, summary=summary)
     note = "It starts once you have been heard out. If the caller speaks first, call it again."
     return Handled({"status": "pending", "note": note}, ends_turn=True)
 
@@ -172,7 +171,3 @@ async def _leave_for_a_person(walker: Walker, reason: str) -> None:
     walker.log.event("remark", words=reason, step=walker.state.step, why="unplaced")
     if walker.toolbox.outcome is None:
         await walker.toolbox.set_outcome(HUMAN, reason=reason)
-
-
-def _log(walker: Walker, name: str, arguments: dict[str, Any]) -> None:
-    walker.log.turn(Logged("tool", tool_name=name, tool_arguments=arguments, tool_result={"status": "done"}))

@@ -24,7 +24,7 @@ class Handover(Section):
 class AnalysisField(Section):
     description: str = Field("", description="What to look for in the call.")
     type: Literal["text", "number", "integer", "boolean", "date", "choice"] = Field(
-        "text", description="A value of another type is left out."
+        "text", description="A value of another type becomes null."
     )
     choices: list[str] = Field([], description="The values that it may have.")
 
@@ -65,7 +65,9 @@ class ModelKeys(Section):
     rules: Text | None = Field(None, description="Replaces the fixed rules that follow the prompt.")
     tools: list[str] | None = Field(None, description="The tools that a prompt agent has. Default: all.")
     transfer: Handover | None = Field(None, description="Where the model may put a caller through.")
-    analysis: Analysis | None = Field(None, description="Analysis after the call. `true` gives a summary.")
+    analysis: Analysis | None = Field(
+        None, description="Analysis after the call. `true`, a prompt agent's default, gives a summary."
+    )
 
     @field_validator("transfer", mode="before")
     @classmethod
@@ -91,7 +93,7 @@ class ModelKeys(Section):
             return given
         step = {"say": given.get("greeting") or "", "open": {"tools": []}}
         flow = {"history": REMEMBERED_EXCHANGES, **flow, "steps": {STEP: step}}
-        return {**given, "needs_model": True, "flow": flow}
+        return {"analysis": {}, **given, "needs_model": True, "flow": flow}
 
     @property
     def is_prompt_agent(self) -> bool:
