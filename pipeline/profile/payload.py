@@ -15,7 +15,11 @@ from haanji.pipeline.errors import HaanjiError
 MAX_ITEMS = 100
 MAX_NUMBER = 10**12
 _CONTROL = re.compile(r"[\s\x00-\x1f\x7f\ud800-\udfff]+")
-_MONEY = re.compile(r"(?:₹|rs\.?|inr)?\s*(-?(?:\d{1,3}(?:,\d{2,3})*,\d{3}|\d+)(?:\.\d+)?)\s*(?:/-)?", re.I)
+_RUPEES = r"(?:₹|rs\.?|inr|rupees?|रु\.?|रुपये|रुपए)?"
+_MONEY = re.compile(
+    rf"{_RUPEES}\s*(-?(?:\d{{1,3}}(?:,\d{{2,3}})*,\d{{3}}|\d+)(?:\.\d+)?)\s*(?:/-)?\s*{_RUPEES}\s*(?:/-|only)?",
+    re.IGNORECASE,
+)
 _NUMBER: TypeAdapter[Decimal] = TypeAdapter(Annotated[Decimal, Field(allow_inf_nan=False)])
 _BOOLEAN = TypeAdapter(bool)
 _WANTED = {
@@ -82,8 +86,7 @@ class PayloadField(Section):
     def _convert(self, kind: str, value: Any) -> Any:
         match kind:
             case "number" | "integer":
-                spelled = _MONEY.fullmatch(value.strip()) if isinstance(value, str) else None
-                number = _NUMBER.validate_python(spelled[1].replace(",", "") if spelled else value)
+                number = parse_amount(value)
                 if kind == "integer" and number != number.to_integral_value():
                     raise ValueError
                 return number
@@ -100,6 +103,19 @@ class PayloadField(Section):
                     raise TypeError
                 return [self._convert(self.of, item) for item in items]
         return _text(value)
+
+
+def parse_amount(value: Any) -> Decimal:
+    """A number as people write rupees, such as `₹1,25,000` or `2350 Rs`. It raises `ValueError`."""
+    if isinstance(value, str) and len(value) < 60 and (spelled := _MONEY.fullmatch(value.strip())):
+        return Decimal(spelled[1].replace(",", ""))
+    try:
+        number = _NUMBER.validate_python(value)
+    except ValidationError:
+        raise ValueError(f"must be {_WANTED['number']}, not {repr(value)[:60]}") from None
+    if abs(number.adjusted()) > 100:  # Arithmetic on it would overflow.
+        raise ValueError("is out of range")
+    return number
 
 
 def _text(value: Any) -> str:
