@@ -5,14 +5,17 @@ import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated, Literal
+from uuid import UUID
 
 from fastapi import APIRouter, Query, Request
 from starlette.responses import Response, StreamingResponse
 
 from haanji.control.api.common import Plane, json_response
 from haanji.control.campaigns import manage
+from haanji.control.campaigns.errors import OptionNeeded
+from haanji.control.campaigns.formats import FORMATS
 from haanji.control.campaigns.importer import ImportOptions, import_campaign
-from haanji.control.campaigns.results import results_csv
+from haanji.control.campaigns.results import result_rows
 
 router = APIRouter(prefix="/campaigns", tags=["campaigns"])
 
@@ -24,13 +27,22 @@ async def start(plane: Plane, request: Request, options: Annotated[ImportOptions
         async for chunk in request.stream():
             await asyncio.to_thread(file.write, chunk)
         file.flush()
-        summary = await import_campaign(plane, Path(file.name), options)
+        try:
+            summary = await import_campaign(plane, Path(file.name), options)
+        except OptionNeeded as error:
+            return json_response(
+                {"detail": error.problem, "option": error.option, "choices": error.choices}, 422
+            )
     return json_response(asdict(summary), 201 if summary.id else 200)
 
 
 @router.get("")
-async def campaigns(plane: Plane) -> Response:
-    return json_response({"campaigns": await manage.list_campaigns(plane.store)})
+async def campaigns(
+    plane: Plane, limit: Annotated[int, Query(ge=1, le=200)] = 50, before: UUID | None = None
+) -> Response:
+    """Campaigns, newest first. `before` takes `next` from the page before."""
+    page = await manage.list_campaigns(plane.store, limit + 1, str(before) if before else None)
+    return json_response({"campaigns": page[:limit], "next": page[limit - 1]["id"] if page[limit:] else None})
 
 
 @router.get("/{campaign_id}")
@@ -38,11 +50,12 @@ async def campaign(plane: Plane, campaign_id: str) -> Response:
     return json_response(await manage.get_campaign(plane.store, campaign_id))
 
 
-@router.get("/{campaign_id}/results.csv")
-async def results(plane: Plane, campaign_id: str) -> Response:
+@router.get("/{campaign_id}/results.{suffix}")
+async def results(plane: Plane, campaign_id: str, suffix: Literal["csv", "xlsx"]) -> Response:
     found = await manage.get_campaign(plane.store, campaign_id)
-    headers = {"Content-Disposition": f'attachment; filename="campaign-{found["id"]}.csv"'}
-    return StreamingResponse(results_csv(plane.store, found), headers=headers, media_type="text/csv")
+    headers = {"Content-Disposition": f'attachment; filename="campaign-{found["id"]}.{suffix}"'}
+    write, media_type = FORMATS[suffix]
+    return StreamingResponse(write(result_rows(plane.store, found)), headers=headers, media_type=media_type)
 
 
 @router.post("/{campaign_id}/{action}")

@@ -3,46 +3,54 @@
 import asyncio
 import hashlib
 import re
+import unicodedata
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import asyncpg
 from pydantic import BaseModel, ConfigDict, Field
 
 from haanji.control.calls.dispatch import DRY_RUN
-from haanji.control.campaigns.columns import LANG, PHONE, match_columns
+from haanji.control.campaigns.groups import Row, grouped
+from haanji.control.campaigns.rows import RowReader
 from haanji.control.campaigns.sheet import Sheet, open_sheet
 from haanji.control.control_plane import ControlPlane
+from haanji.control.db.pool import to_json
 from haanji.control.db.signals import QUEUE, notify
 from haanji.control.ids import new_id
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.hooks import Withdrawn
 
-_MOST_ROWS = 1_000_000
-_MOST_PROBLEMS = 1000
+LeftOut = Literal["refused", "skipped", "repeated"]
+_MOST_LISTED = 1000
 _SAMPLE = 5
 _BATCH = 500
-_ROWS_BETWEEN_YIELDS = 20  # About a millisecond, since calls may share this event loop.
-_ONCE_ROUNDED = re.compile(r"\d{3,}0{6}([.,]0+)?")
-_FORMULA_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#ERROR!"})
-_LOST_LETTERS = re.compile(r"(?<![^\s,])\?{2,}(?![^\s,])")
-_NUMERIC = ("number", "integer")
-_POINT_OR_THOUSANDS = re.compile(r"(?<![\d,])[1-9]\d{0,2}\.\d{3}(?!\d)")
-_TEXT_MARK = re.compile(r"""'(?=[-+=@\d])(.*)|="(.*)\"""", re.DOTALL)
-_LANGUAGE_NAMES = {"hindi": "hi", "english": "en", "हिंदी": "hi", "हिन्दी": "hi"}
+_NUMBER_AS_TEXT = re.compile(r"\+?0*(\d+(?:\.\d*[1-9])?)(?:\.?0*)", re.ASCII)
+
+# A row that never rang does not count as imported, and once the dialler is live, nor does a dry run.
+_FREE_KEYS = """
+update calls set key = null
+where status <> 'done' and profile = $1 and campaign_id is not null and key is not null
+  and (status = 'dry_run' and $2
+       or status = 'cancelled' and not exists (select from attempts where call_id = calls.id and rung))"""
 
 _INSERT = f"""
-with added as (
-    insert into calls (id, campaign_row, key, phone, lang, payload, status, reason, finished_at,
-                       campaign_id, profile, tenant, max_attempts, backoff_s, retry_hangup)
-    select id, number, key, phone, lang, $7::jsonb -> (place::integer - 1),
-           case when dry then 'dry_run' else 'queued' end,
-           case when dry then '{DRY_RUN}' end, case when dry then moment() end, $8, $9, $10, $11, $12, $13
-    from unnest($1::uuid[], $2::integer[], $3::text[], $4::text[], $5::text[], $6::boolean[])
-         with ordinality as row(id, number, key, phone, lang, dry, place)
-    on conflict (key, profile) where key is not null do nothing returning status)
-select count(*), count(*) filter (where status = 'dry_run') from added"""
+insert into calls (id, campaign_row, key, phone, lang, payload, status, reason, finished_at,
+                   campaign_id, profile, tenant, max_attempts, backoff_s, retry_hangup)
+select id, number, key, phone, lang, $8::jsonb -> (place::integer - 1),
+       case when dry then 'dry_run' else 'queued' end,
+       case when dry then '{DRY_RUN}' end, case when dry then moment() end, $9, $10, $11, $12, $13, $14
+from unnest($1::uuid[], $2::integer[], $3::text[], $4::text[], $5::text[], $6::text[], $7::boolean[])
+     with ordinality as row(id, number, key, literal_key, phone, lang, dry, place)
+where literal_key is null or not exists (select from calls where key = literal_key and profile = $10)
+on conflict (key, profile) where key is not null do nothing
+returning campaign_row, status = 'dry_run', (select true from do_not_call where phone = calls.phone)"""
+
+_INSERT_ROWS = """
+insert into campaign_rows
+select $1, * from unnest($2::integer[], $3::integer[], $4::text[], $5::text[], $6::text[])"""
 
 
 class ImportOptions(BaseModel):
@@ -52,7 +60,8 @@ class ImportOptions(BaseModel):
     name: str = Field(default="Campaign", max_length=255)
     lang: str | None = Field(default=None, description="For rows that name no language.")
     tenant: str | None = Field(default=None, max_length=255)
-    column: list[str] = Field(default=[], description="`field=Heading`, where the heading is not recognised.")
+    column: list[str] = Field(default=[], description="`field=Heading`, or `field=One+Another` to join two.")
+    set: list[str] = Field(default=[], description="`field=value`, for rows that have no value of their own.")
     sheet: str | None = None
     encoding: str = "utf-8-sig"
     preview: bool = Field(default=False, description="Report what would happen, and change nothing.")
@@ -62,16 +71,35 @@ class ImportOptions(BaseModel):
 
 @dataclass(slots=True)
 class Summary:
+    """Several rows that make one call count once. Each list stops at 1,000 entries."""
+
     id: str | None = None
     """None after a preview, or if no row was new."""
     columns: dict[str, str] = field(default_factory=dict)
     accepted: int = 0
+    """The sum of the next three."""
+    will_ring: int = 0
     dry_run: int = 0
-    """How many of the accepted rows will not ring, because of `dialer.mode`."""
+    do_not_call: int = 0
     repeated: int = 0
+    skipped: int = 0
+    """Rows that need no call: hidden ones, and those that the profile leaves out."""
     refused: int = 0
     problems: list[dict[str, Any]] = field(default_factory=list)
+    skipped_rows: list[dict[str, Any]] = field(default_factory=list)
+    repeated_rows: list[int] = field(default_factory=list)
+    do_not_call_rows: list[int] = field(default_factory=list)
     sample: list[dict[str, Any]] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class _Entry:
+    """The rows of one call, and what became of them."""
+
+    rows: list[Row]
+    call: tuple[Any, ...] | None = None
+    left_out: LeftOut | None = None
+    reason: str | None = None
 
 
 async def import_campaign(plane: ControlPlane, path: Path, options: ImportOptions) -> Summary:
@@ -84,139 +112,151 @@ async def import_campaign(plane: ControlPlane, path: Path, options: ImportOption
             await job.run(connection, sheet)
         finally:
             await (transaction.commit() if job.summary.id else transaction.rollback())
-        if job.summary.id and job.summary.accepted > 10 * _BATCH:
-            await connection.execute(
-                "analyze calls (status, lane, due_at, campaign_id)"
-            )  # Plans may be stale.
+        if job.summary.id and job.summary.accepted > 10 * _BATCH:  # Plans may be stale.
+            await connection.execute("analyze calls (status, lane, due_at, campaign_id)")
     return job.summary
+
+
+def _pairs(option: list[str], form: str) -> dict[str, str]:
+    for pair in option:
+        if "=" not in pair:
+            raise HaanjiError(f"write {form}, not {pair[:60]!r}")
+    return {name.strip(): value for name, _, value in (pair.partition("=") for pair in option)}
+
+
+def _as_resaved(value: Any) -> str:
+    """A value as it is once a spreadsheet has taken it for a number, so that 0042 and 42 are one order."""
+    text = unicodedata.normalize("NFC", str(value))
+    return number[1] if len(text) < 30 and (number := _NUMBER_AS_TEXT.fullmatch(text)) else text
 
 
 class _Import:
     def __init__(self, plane: ControlPlane, options: ImportOptions) -> None:
-        self._dispatcher = plane.dispatcher
+        self._plane = plane
         self._options = options
         self._profile = plane.catalog.get(options.profile)
         self._id = new_id()
-        self._live = plane.dialer.mode == "live"
-        self._numbers = [name for name, spec in self._profile.spec.payload.items() if spec.type in _NUMERIC]
-        self._languages = {"": self._dispatcher.language(self._profile, options.lang)}
-        if any("=" not in pair for pair in options.column):
-            raise HaanjiError("--column takes field=Heading")
-        self.chosen = {
-            name.strip(): heading for name, _, heading in (p.partition("=") for p in options.column)
-        }
+        self.chosen = _pairs(options.column, "a column as field=Heading")
         self.summary = Summary()
 
     async def run(self, connection: asyncpg.Connection, sheet: Sheet) -> None:
         summary, options, profile = self.summary, self._options, self._profile
-        fields = {name: spec.required for name, spec in profile.spec.payload.items()}
-        columns = match_columns(sheet.header, fields, self.chosen)
-        summary.columns = {name: sheet.header[index] for name, index in columns.items()}
+        given = _pairs(options.set, "a value as field=value")
+        reader = RowReader(self._plane, profile, sheet, self.chosen, given, options.lang)
+        summary.columns = {
+            name: " + ".join(sheet.header[at] for at in columns) for name, columns in reader.columns.items()
+        }
         # Imports of one profile take turns, so that two copies of a file cannot each get half its rows.
         await connection.execute("select pg_advisory_xact_lock(1, hashtext($1))", profile.name)
-        if self._live:
-            await connection.execute(
-                "update calls set key = null where status = 'dry_run' and campaign_id is not null"
-                " and profile = $1 and key is not null",
-                profile.name,
-            )
-        inserting: asyncio.Task[None] | None = None
+        await connection.execute(_FREE_KEYS, profile.name, self._plane.dialer.mode == "live")
+        storing: asyncio.Task[None] | None = None
         try:
-            async for batch in self._batches(sheet, columns):  # Postgres takes one while we check the next.
-                if inserting:
-                    await inserting
-                inserting = asyncio.create_task(self._insert(connection, batch))
+            async for batch in self._batches(sheet, reader):  # Postgres takes one while we check the next.
+                if storing:
+                    await storing
+                storing = asyncio.create_task(self._store(connection, batch))
         finally:
-            if inserting:
-                await inserting
-        if not summary.accepted + summary.repeated + summary.refused:
+            if storing:
+                await storing
+        if not summary.accepted + summary.repeated + summary.refused + summary.skipped:
             raise HaanjiError("the file has no rows below its header")
         if options.preview or not summary.accepted:
             return
-        state = (
-            "dry_run" if summary.dry_run == summary.accepted else "paused" if options.paused else "running"
-        )
+        rehearsed = summary.dry_run and not summary.will_ring
         await connection.execute(
-            "insert into campaigns values ($1, $2, $3, $4, $5, $6, $7, $8, $9)",
-            *(self._id, profile.name, options.name, state, list(summary.columns)),
-            *(summary.accepted, summary.repeated, summary.refused, summary.problems),
+            """insert into campaigns (id, profile, name, state, fields, header,
+                                      accepted, repeated, skipped, refused, problems)
+               values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)""",
+            *(self._id, profile.name, options.name),
+            "dry_run" if rehearsed else "paused" if options.paused else "running",
+            *(list(summary.columns), sheet.header),
+            *(summary.accepted, summary.repeated, summary.skipped, summary.refused, summary.problems),
         )
         await notify(connection, QUEUE)
         summary.id = self._id
 
-    async def _batches(self, sheet: Sheet, columns: dict[str, int]) -> AsyncIterator[list[tuple[Any, ...]]]:
-        batch = []
-        width = len(sheet.header)
-        for number, cells in sheet.rows:
-            if number % _ROWS_BETWEEN_YIELDS == 0:
-                await asyncio.sleep(0)
-            if not any(cells) or cells == sheet.header:
-                continue
-            if number > _MOST_ROWS:
-                raise HaanjiError(f"the file has over {_MOST_ROWS:,} rows: split it")
-            try:
-                if any(cells[width:]):
-                    raise HaanjiError("it has more cells than the header: put text with separators in quotes")
-                cells += [""] * (width - len(cells))
-                values = {name: _unmarked(cells[at]) for name, at in columns.items() if cells[at]}
-                batch.append(self._checked(number, values))
-            except HaanjiError as error:
-                self.summary.refused += 1
-                if len(self.summary.problems) < _MOST_PROBLEMS:
-                    self.summary.problems.append({"row": number, "problem": str(error)})
-            if len(batch) == _BATCH:
+    async def _batches(self, sheet: Sheet, reader: RowReader) -> AsyncIterator[list[_Entry]]:
+        batch: list[_Entry] = []
+        async for rows in grouped(sheet.rows, reader.group if reader.layout else None):
+            # A filter on an order's own columns hides the rows of its further items, which still count.
+            if sheet.hidden and all(sheet.hides(number) for number, _ in rows):
+                batch.append(_Entry(rows, left_out="skipped", reason="it is hidden in the workbook"))
+            else:
+                distinct: dict[tuple[str, ...], Row] = {}
+                copies = [row for row in rows if distinct.setdefault(tuple(row[1]), row) is not row]
+                batch.append(entry := self._read(reader, list(distinct.values())))
+                reason = entry.reason or f"it is the same as a row of the call at row {rows[0][0]}"
+                batch += [_Entry([row], None, entry.left_out or "repeated", reason) for row in copies]
+            if len(batch) >= _BATCH:
                 yield batch
                 batch = []
         if batch:
             yield batch
 
-    def _checked(self, number: int, values: dict[str, str]) -> tuple[Any, ...]:
-        for broken in _FORMULA_ERRORS.intersection(values.values()):
-            raise HaanjiError(f"it has the spreadsheet error {broken}")
-        for name, text in values.items():
-            if "??" in text and _LOST_LETTERS.search(text):
-                raise HaanjiError(
-                    f'`{name}` has ??? for letters that were lost in saving: use "CSV UTF-8" or .xlsx'
-                )
-        typed = values.pop(PHONE, "")
-        if _ONCE_ROUNDED.fullmatch(typed):
-            raise HaanjiError(
-                f"the phone number {typed} looks rounded by a spreadsheet: if it is right, write it with a +"
-            )
-        phone = self._dispatcher.phone(typed)
-        for name in self._numbers:
-            if _POINT_OR_THOUSANDS.search(text := values.get(name, "")):
-                raise HaanjiError(
-                    f"`{name}` is {text}, where the point may mark thousands: write 2350 or 2.35"
-                )
-        named = values.pop(LANG, "").casefold()
-        if named not in self._languages:
-            self._languages[named] = self._dispatcher.language(
-                self._profile, _LANGUAGE_NAMES.get(named, named)
-            )
-        lang = self._languages[named]
-        payload = self._dispatcher.payload(self._profile, values, lang)
+    def _read(self, reader: RowReader, rows: list[Row]) -> _Entry:
+        try:
+            phone, lang, payload = reader.read(rows)
+        except HaanjiError as error:
+            return _Entry(rows, None, "skipped" if isinstance(error, Withdrawn) else "refused", str(error))
+        number = rows[0][0]
         if len(self.summary.sample) < _SAMPLE:
             self.summary.sample.append({"row": number, "phone": phone, "lang": lang, "payload": payload})
-        facts = "\n".join(sorted([f"{name}={value}" for name, value in payload.items()]))
+        resaved = {name: _as_resaved(value) for name, value in payload.items()}
+        # Stored keys may have been made from the values just as they were written.
+        literal = {name: str(value) for name, value in payload.items()}
+        keys = self._key(phone, resaved), None if literal == resaved else self._key(phone, literal)
+        rehearsal = self._plane.dispatcher.rehearses(phone)
+        return _Entry(rows, (new_id(), number, *keys, phone, lang, rehearsal, payload))
+
+    def _key(self, phone: str, values: dict[str, str]) -> str:
+        facts = "\n".join(sorted([f"{name}={value}" for name, value in values.items()]))
         identity = f"{self._id if self._options.again else ''}{phone}{facts.casefold()}"
-        key = "row:" + hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
-        return new_id(), number, key, phone, lang, self._dispatcher.rehearses(phone), payload
+        return "row:" + hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
 
-    async def _insert(self, connection: asyncpg.Connection, batch: list[tuple[Any, ...]]) -> None:
-        rules = self._dispatcher.calling(self._profile)
-        added, dry = await connection.fetchrow(
-            _INSERT,
-            *zip(*batch, strict=True),
-            *(self._id, self._profile.name, self._options.tenant or None),
-            *(rules.attempts, rules.backoff, rules.retry_hangup),
-        )
-        self.summary.accepted += added
-        self.summary.dry_run += dry
-        self.summary.repeated += len(batch) - added
+    async def _store(self, connection: asyncpg.Connection, batch: list[_Entry]) -> None:
+        added = {}
+        if calls := [entry.call for entry in batch if entry.call]:
+            rules = self._plane.dispatcher.calling(self._profile)
+            inserted = await connection.fetch(
+                _INSERT,
+                *zip(*calls, strict=True),
+                *(self._id, self._profile.name, self._options.tenant or None),
+                *(rules.attempts, rules.backoff, rules.retry_hangup),
+            )
+            added = {number: (dry, blocked) for number, dry, blocked in inserted}
+        for entry in batch:
+            if entry.call and entry.rows[0][0] not in added:
+                entry.left_out, entry.reason = "repeated", "it was imported before"
+            self._count(entry, *added.get(entry.rows[0][0], ()))
+        if not self._options.preview:
+            rows = [
+                (number, entry.rows[0][0], to_json(cells), entry.left_out, entry.reason)
+                for entry in batch
+                for number, cells in entry.rows
+            ]
+            await connection.execute(_INSERT_ROWS, self._id, *zip(*rows, strict=True))
+
+    def _count(self, entry: _Entry, dry: bool = False, blocked: bool = False) -> None:
+        summary, number = self.summary, entry.rows[0][0]
+        summary.accepted += entry.left_out is None
+        if entry.left_out == "refused":
+            summary.refused += 1
+            _list(summary.problems, {"row": number, "problem": entry.reason})
+        elif entry.left_out == "skipped":
+            summary.skipped += 1
+            _list(summary.skipped_rows, {"row": number, "reason": entry.reason})
+        elif entry.left_out == "repeated":
+            summary.repeated += 1
+            _list(summary.repeated_rows, number)
+        elif dry:
+            summary.dry_run += 1
+        elif blocked:
+            summary.do_not_call += 1
+            _list(summary.do_not_call_rows, number)
+        else:
+            summary.will_ring += 1
 
 
-def _unmarked(cell: str) -> str:
-    """People and our own results keep a cell as text by writing '+91... or ="+91..."."""
-    match = _TEXT_MARK.fullmatch(cell) if cell[:1] in "'=" else None
-    return (match[1] or match[2]) if match else cell
+def _list(listed: list[Any], item: Any) -> None:
+    if len(listed) < _MOST_LISTED:
+        listed.append(item)

@@ -12,7 +12,8 @@ _STATES = {"pause": "paused", "resume": "running", "cancel": "cancelled"}
 _SELECT = """
 select p.*, (
     select jsonb_agg(counts) from (
-        select status, outcome, sum(n) as count from campaign_counts where campaign_id = p.id
+        select status, outcome, sum(n) as count, sum(callbacks) as callbacks
+        from campaign_counts where campaign_id = p.id
         group by 1, 2 having sum(n) <> 0) counts) as counts
 from campaigns p"""
 
@@ -22,20 +23,27 @@ with moved as (
         select campaign_id from campaign_counts group by campaign_id, status, outcome having count(*) > 1)
     returning *)
 insert into campaign_counts
-select campaign_id, status, outcome, sum(n) from moved group by 1, 2, 3 having sum(n) <> 0"""
+select campaign_id, status, outcome, sum(n), sum(callbacks) from moved group by 1, 2, 3 having sum(n) <> 0"""
 
 
 def _with_progress(row: Any) -> Campaign:
     campaign = dict(row)
     statuses: dict[str, int] = {}
     outcomes: dict[str, int] = {}
+    callbacks = 0
     for group in campaign.pop("counts") or ():
+        callbacks += group["callbacks"]
         statuses[group["status"]] = statuses.get(group["status"], 0) + group["count"]
         if group["outcome"]:
             outcomes[group["outcome"]] = outcomes.get(group["outcome"], 0) + group["count"]
     if campaign["state"] in ("running", "paused") and not statuses.keys() & {"queued", "active"}:
         campaign["state"] = "finished"
-    return campaign | {"calls": statuses, "outcomes": outcomes}
+    # Each callback follows a finished call of the same row, and takes its place.
+    rows = {
+        "total": sum(statuses.values()) - callbacks,
+        "finished": max(statuses.get("done", 0) - callbacks, 0),
+    }
+    return campaign | {"calls": statuses, "outcomes": outcomes, "rows": rows}
 
 
 async def merge_counts(store: Store) -> None:
@@ -45,10 +53,12 @@ async def merge_counts(store: Store) -> None:
             await connection.execute(_MERGE)
 
 
-async def list_campaigns(store: Store, limit: int = 50) -> list[Campaign]:
-    rows = await store.pool.fetch(f"{_SELECT} order by id desc limit $1", limit)
+async def list_campaigns(store: Store, limit: int = 50, before: str | None = None) -> list[Campaign]:
+    """Newest first. `before` is the last id of the previous page."""
+    query = f"{_SELECT} where $2::uuid is null or id < $2 order by id desc limit $1"
     return [
-        {name: value for name, value in _with_progress(row).items() if name != "problems"} for row in rows
+        {name: value for name, value in _with_progress(row).items() if name not in ("problems", "header")}
+        for row in await store.pool.fetch(query, limit, before)
     ]
 
 
@@ -74,12 +84,10 @@ async def change_campaign(
         await notify(connection, QUEUE)
     if not changed:
         raise Conflict(f"cannot {action} a campaign that is {state.replace('dry_run', 'a dry run')}")
-    if action == "cancel":  # Rows that never rang free their keys, for a corrected file.
+    if action == "cancel":
         await store.pool.execute(
             """update calls set status = 'cancelled', reason = 'the campaign was cancelled',
-                   finished_at = moment(),
-                   key = (select calls.key from attempts where call_id = calls.id and rung limit 1)
-               where campaign_id = $1 and status = 'queued'""",
+               finished_at = moment() where campaign_id = $1 and status = 'queued'""",
             campaign_id,
         )
     return await get_campaign(store, campaign_id)
