@@ -3,11 +3,12 @@
 import asyncio
 import json
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import suppress
 from datetime import date
 
 from haanji import (
+    Applied,
     Call,
     HaanjiError,
     Host,
@@ -24,13 +25,15 @@ from haanji import (
     demo,
     hourly,
     no_answer,
+    operator_action,
     trigger,
 )
 
-from .shopify import approval, setup, tags
-from .shopify.admin import admin
-from .shopify.intake import take
-from .shopify.orders import CANCELLED, FIELDS, Order
+from .orders import CANCELLED, Order
+from .shopify import approval, corrections, setup, tags
+from .shopify.admin import Withheld, admin
+from .shopify.intake import host_for, take
+from .shopify.orders import FIELDS, from_admin, from_webhook
 from .shopify.shops import Shop, sender, shops
 
 logger = logging.getLogger("shopify")
@@ -42,7 +45,7 @@ _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticErro
 
 def _order_in(webhook: Webhook) -> Order:
     try:
-        return Order.from_webhook(json.loads(webhook.body))
+        return from_webhook(json.loads(webhook.body))
     except _MISSHAPEN as error:
         raise Rejected(400, f"the body is not a Shopify order ({type(error).__name__})") from error
 
@@ -62,8 +65,10 @@ async def order_created(host: Host, webhook: Webhook) -> dict[str, str]:
 
 @trigger(setup.TOPICS["ORDERS_CANCELLED"], signed=True)
 async def order_cancelled(host: Host, webhook: Webhook) -> dict[str, int]:
-    key, _ = sender(host, webhook)
-    return {"cancelled": await host.withdraw(_order_in(webhook).id, tenant=key, reason=CANCELLED)}
+    key, shop = sender(host, webhook)
+    order = _order_in(webhook)
+    calling = await host_for(host, key, shop, order)
+    return {"cancelled": await calling.withdraw(order.id, tenant=key, reason=CANCELLED)}
 
 
 @trigger(approval.PATH, signed=True, method="GET")
@@ -82,6 +87,20 @@ async def keep_connected(host: Host) -> None:
             logger.error("Cannot renew the token of shop %s: %s", key, error)
 
 
+async def _read_order(host: Host, key: str, order_id: str) -> tuple[Order | None, Withheld | None]:
+    """The order as it is now, or None if it was deleted, and what Shopify withheld of it."""
+    try:
+        reply, withheld = await admin(host, key).query(_REREAD, id=order_id), None
+    except Withheld as error:
+        if not error.data.get("order"):
+            raise
+        reply, withheld = error.data, error
+    # `shop` is never null, so a reply without it is broken, and its null is no proof of a deletion.
+    if reply["order"] is None and not reply.get("shop"):
+        raise HaanjiError("the reply is empty")
+    return None if reply["order"] is None else from_admin(reply["order"]), withheld
+
+
 @before_dial
 async def reread_order(host: Host, call: Call) -> Revision | None:
     """If Shopify cannot be asked, the call goes ahead on what the webhook said."""
@@ -91,11 +110,7 @@ async def reread_order(host: Host, call: Call) -> Revision | None:
     if key not in shops(host):
         raise Withdrawn(f"[shops.{key}] is no longer in the settings")
     try:
-        reply = await asyncio.wait_for(admin(host, key).query(_REREAD, id=order_id), _REREAD_S)
-        # `shop` is never null, so a reply without it is broken, and its null is no proof of a deletion.
-        if reply["order"] is None and not reply.get("shop"):
-            raise HaanjiError("the reply is empty")
-        order = None if reply["order"] is None else Order.from_admin(reply["order"])
+        order, withheld = await asyncio.wait_for(_read_order(host, key, order_id), _REREAD_S)
     except (HaanjiError, TimeoutError, *_MISSHAPEN) as error:
         logger.warning("Dialling without reading the order again: %r", error)
         return None
@@ -103,6 +118,8 @@ async def reread_order(host: Host, call: Call) -> Revision | None:
         raise Withdrawn("the order was deleted")
     if reason := order.settled():
         raise Withdrawn(reason)
+    if withheld:  # Half an address must not replace a whole one.
+        return Revision({"amount": str(order.due)} if order.due else {})
     with suppress(HaanjiError):
         return Revision(order.payload(), order.phone(host))
     return Revision(order.payload())
@@ -116,13 +133,48 @@ async def tag_order(host: Host, call: Call) -> None:
 
 @no_answer
 async def tag_unreachable(host: Host, call: Call) -> None:
-    if about := _order_of(call):
-        tries = {0: "not called", 1: "no decision after 1 call"}.get(
-            call.attempts, f"no decision after {call.attempts} calls"
-        )
-        reason = str(call.reason)
-        remark = f"{tries} ({reason.replace('_', ' ') if reason.isidentifier() else reason})"
-        await tags.write(admin(host, about[0]), call, about[1], tags.UNREACHABLE, remark)
+    if not (about := _order_of(call)):
+        return
+    key, order_id = about
+    if not call.phone:  # The webhook may have lacked what the app was not allowed to read.
+        order, withheld = await _read_order(host, key, order_id)
+        if order and "call_id" in await take(host, key, shops(host, key)[key], order):
+            return
+        if withheld:
+            raise withheld
+    tries = {0: "not called", 1: "no decision after 1 call"}.get(
+        call.attempts, f"no decision after {call.attempts} calls"
+    )
+    reason = str(call.reason)
+    line = f"{tries} ({reason.replace('_', ' ') if reason.isidentifier() else reason})"
+    tag = tags.AGENT_NEEDED if call.our_fault else tags.UNREACHABLE
+    await tags.write(admin(host, key), call, order_id, tag, "; ".join([line, *corrections.described(call)]))
+
+
+async def corrected_address(host: Host, call: Call) -> dict[str, str] | None:
+    """A call that came from a file has no order to write to, so there the person only confirms."""
+    if call.outcome != "human" or not any(map(call.fields.get, corrections.OF_THE_ADDRESS)):
+        return None
+    if not (about := _order_of(call)):
+        return {}
+    return corrections.corrected(
+        await corrections.shipping_address(admin(host, about[0]), about[1]), call.fields
+    )
+
+
+@operator_action("confirm-corrected", "Apply the corrected address and confirm", offer=corrected_address)
+async def confirm_corrected(host: Host, call: Call, values: Mapping[str, str]) -> Applied:
+    told = "; ".join(corrections.described(call))
+    if not (about := _order_of(call)):
+        return Applied(f"Confirmed. Make these changes in your own system: {told}", outcome="confirmed")
+    shop = admin(host, about[0])
+    await corrections.write_address(host, shop, about[1], values)
+    await tags.write(
+        shop, call, about[1], tags.CONFIRMED, f"confirmed by staff, who changed the address; {told}"
+    )
+    left = "; ".join(corrections.described(call, without=corrections.OF_THE_ADDRESS))
+    message = f"Order {call.payload['order_name']} has its new address, and is confirmed."
+    return Applied(f"{message} Still to do by hand: {left}" if left else message, outcome="confirmed")
 
 
 @check
@@ -164,7 +216,10 @@ async def connect(host: Host, shop: str | None = None) -> str:
 async def register(host: Host, shop: str | None = None) -> str:
     """Register or repair the order webhooks of every shop, or of one."""
     _need_public_url(host)
-    return "\n".join([line for key in _chosen(host, shop) for line in await setup.subscribe(host, key)])
+    lines = []
+    for key in _chosen(host, shop):
+        lines += [*await setup.subscribe(host, key), await setup.pin_line(host, key)]
+    return "\n".join(lines)
 
 
 @command("shopify", "backfill")
@@ -195,7 +250,7 @@ async def demo_shop(phone: str, lang: str) -> AsyncIterator[Stage]:
             return f"Shopify sent a signed webhook for cash-on-delivery order {order['name']}"
 
         async def effect() -> str:
-            await shop.changed.wait()
+            await shop.tagged.wait()
             return f"Shopify order {order['name']} is tagged {order['tags']}"
 
         yield Stage({"shops": {"demo": shop.settings(lang=lang)}}, fire, effect)

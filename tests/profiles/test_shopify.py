@@ -7,6 +7,8 @@ from haanji.control.calls.attempts import end_attempt
 from haanji.control.calls.records import list_calls
 from haanji.control.outbox.queue import list_troubled
 from haanji.doctor import examine
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
 from haanji.pipeline.record import Turn
 from haanji.settings import make_settings
 from tests.control.rig import NOON, PHONE, PROFILE, decides, ends, rigs
@@ -48,6 +50,10 @@ async def ring(rig, **delta):
     rings = await rig.after(**delta or {"minutes": 10})
     await rig.plane.outbox.deliver_due()
     return rings
+
+
+def line_of(shop, order):
+    return shop.metafields[order["admin_graphql_api_id"]].get("haanji.cod_call", "")
 
 
 def used(tool, **arguments):
@@ -94,7 +100,9 @@ async def test_which_orders_get_a_call(rig, shop):
     for change, called in [
         ({"test": True}, False),
         ({"payment_gateway_names": ["Bank Deposit"]}, False),
-        ({"payment_gateway_names": []}, False),
+        ({"payment_gateway_names": []}, True),
+        ({"payment_gateway_names": [], "financial_status": "paid"}, False),
+        ({"payment_gateway_names": ["Gokwik PPCOD"], "financial_status": "partially_paid"}, True),
         ({"payment_gateway_names": ["Non-COD", "QR code"]}, False),
         ({"payment_gateway_names": ["Partial COD"]}, True),
         ({"payment_gateway_names": ["COD", "razorpay"], "financial_status": "paid"}, False),
@@ -133,7 +141,7 @@ async def test_an_order_that_cannot_be_dialled_is_tagged_and_is_called_once_put_
     for _ in range(2):
         await rig.post(order)
     assert (await ring(rig), order["tags"]) == (0, "cod-unreachable")
-    assert order["note"].startswith("COD call: not called ('12345' is not a valid phone number")
+    assert line_of(shop, order).startswith("Not called ('12345' is not a valid phone number")
     assert [call["status"] for call in await list_calls(rig.store)] == ["done", "dry_run"]
     order["shipping_address"]["phone"] = PHONE
     await cod_module("hooks").backfill.run(rig.plane.hooks.host(PROFILE), "demo", "2027-03-01")
@@ -154,15 +162,134 @@ async def test_a_broken_reply_to_the_second_reading_does_not_drop_the_call(rig, 
     assert await ring(rig) == 1
 
 
-async def test_a_tag_is_not_sent_again_while_only_its_note_is_retried(rig, shop):
+async def test_no_worker_puts_back_a_tag_that_staff_removed(rig, shop):
     order = shop.place_order(PHONE)
     await rig.post(order)
     rig.script = [decides("human")]
+    assert (await ring(rig), order["tags"]) == (1, "cod-agent-needed")
+    order["tags"] = ""
+    # The worker died before it could note the delivery as made, so another makes it again.
+    await rig.store.pool.execute("update outbox set status = 'pending', lease_until = null")
+    async with rigs(rig.store) as make:
+        await ring(make(sections=rig.plane.sections), hours=1)
+    assert await rig.store.pool.fetchval("select status from outbox") == "delivered"
+    assert (order["tags"], "needs a person" in line_of(shop, order)) == ("", True)
+
+
+@pytest.mark.parametrize("failing", range(4))
+async def test_tagging_that_fails_at_any_request_is_finished_by_the_deliveries_retry(rig, shop, failing):
+    order = shop.place_order(PHONE, tags="vip, cod-unreachable", note="Gift wrap")
+    await rig.post(order)
     await rig.after(minutes=10)
-    shop.upsets = [web.json_response({"data": {"tagsAdd": {"userErrors": []}}}), web.Response(status=503)]
-    for _ in range(2):
-        await ring(rig)
-    assert (order["tags"], "needs a person" in order["note"]) == ("", True)
+    shop.upsets = [None] * failing + [web.Response(status=502)]
+    await rig.plane.outbox.deliver_due()
+    assert "cod-confirmed" not in order["tags"]
+    order["note"] = "Staff: ship on Monday"
+    async with rig.client() as client:
+        (delivery,) = (await client.get("/deliveries")).json()["deliveries"]
+        assert "answered 502" in delivery["error"]
+        (await client.post(f"/deliveries/{delivery['id']}/retry")).raise_for_status()
+        await rig.plane.outbox.deliver_due()
+        assert (await client.get("/deliveries")).json()["deliveries"] == []
+    assert (order["tags"], order["note"]) == ("vip, cod-confirmed", "Staff: ship on Monday")
+
+
+@pytest.mark.parametrize(
+    ("change", "tags", "line"),
+    [
+        ({"cancelled_at": "2027-01-01T00:00:00Z"}, "", "cancelled meanwhile"),
+        ({"total_outstanding": "2850.00"}, "cod-agent-needed", "agreed to pay 2350, but 2850.00"),
+        ({"total_outstanding": "0.00", "financial_status": "paid"}, "cod-confirmed", "confirmed"),
+    ],
+)
+async def test_an_order_that_changes_during_its_call(rig, shop, change, tags, line):
+    order = shop.place_order(PHONE)
+    await rig.post(order)
+
+    async def changed_then_confirmed(rig, claim):
+        order.update(change)
+        return await decides("confirmed")(rig, claim)
+
+    rig.script = [changed_then_confirmed]
+    assert (await ring(rig), order["tags"], line in line_of(shop, order)) == (1, tags, True)
+
+
+async def test_each_unpaid_order_that_is_skipped_is_listed_with_the_cause(rig, shop):
+    rig.plane.sections["shops"]["demo"].cod_without_gateway = False
+    changes = [{"payment_gateway_names": names} for names in (["Bank Deposit"], [])] + [{"test": True}]
+    orders = [shop.place_order(PHONE, **change) for change in changes]
+    paid = shop.place_order(PHONE, payment_gateway_names=["PayU"], financial_status="paid")
+    for order in (*orders, *orders, paid):
+        await rig.post(order)
+    test, none, bank = (call["reason"] for call in await list_calls(rig.store, status="cancelled"))
+    assert "test order" in test and "cod_without_gateway" in none
+    assert "Bank Deposit" in bank and "cod_gateways" in bank
+    assert (await ring(rig), {order["tags"] for order in orders}) == (0, {""})
+    rig.plane.sections["shops"]["demo"].cod_gateways = ["bank deposit"]
+    rig.plane.dialer.test_numbers = [PHONE]
+    assert [(await rig.post(order)).json()["status"] for order in orders] == ["queued", "ignored", "queued"]
+
+
+async def test_an_order_whose_phone_is_withheld_waits_untagged_and_is_rung_once_it_can_be_read(rig, shop):
+    shop.withheld = {"phone"}
+    order = shop.place_order(PHONE)
+    await rig.post(order)
+    assert (await ring(rig), order["tags"]) == (0, "")
+    assert "enable protected customer data" in (await list_troubled(rig.store))[0]["error"]
+    shop.withheld = set()
+    assert [await ring(rig), await ring(rig), order["tags"]] == [0, 1, "cod-confirmed"]
+
+
+async def test_what_shopify_sends_beside_its_errors_is_still_heeded(rig, shop):
+    orders = [shop.place_order(PHONE) for _ in range(2)]
+    for order in orders:
+        await rig.post(order)
+    orders[0]["cancelled_at"], shop.withheld = "now", {"address1"}
+    assert (await ring(rig), rig.dialled[0].call.payload["address"]) == (1, "14 MG Road, Pune")
+
+
+async def test_an_order_waits_untagged_while_its_language_cannot_be_spoken(store, shop):
+    def ready(profile, lang):
+        if not keys:
+            raise HaanjiError("SARVAM_API_KEY is not set")
+
+    keys, order = [], shop.place_order(PHONE)
+    async with rigs(store) as make:
+        rig = make(sections=shop_sections(demo=shop.settings(lang="hi-IN")), ready=ready)
+        async with rig.client() as client:
+            path, body, headers = shop.webhook("orders/create", order)
+            assert (await client.post(path, content=body, headers=headers)).json()["status"] == "queued"
+        assert (await ring(rig), order["tags"]) == (0, "")
+        keys.append("key")
+        assert (await ring(rig), order["tags"]) == (1, "cod-confirmed")
+
+
+async def test_a_shop_names_its_own_agent_and_other_shops_keep_theirs(store, shop, tmp_path):
+    for name in ("rahul", "meena"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "profile.yaml").write_text(f"extends: cod-confirm\npersona: {name}")
+    sections = shop_sections(
+        own=shop.settings(profile="rahul"), other=shop.settings(domain="b.myshopify.com")
+    )
+    first, second, cancelled = (shop.place_order(PHONE) for _ in range(3))
+    async with rigs(store) as make:
+        rig = make(sections=sections, profiles=Catalog([tmp_path]))
+        async with rig.client() as client:
+
+            async def post(order, topic="orders/create", **more):
+                path, body, headers = shop.webhook(topic, order)
+                return (await client.post(path, content=body, headers=headers | more)).json()
+
+            await post(first)
+            await post(second, **{"X-Shopify-Shop-Domain": "b.myshopify.com"})
+            await post(cancelled)
+            sections["shops"]["own"].profile = "meena"
+            assert (await post(first))["status"] == "duplicate"
+            assert await post(cancelled, "orders/cancelled") == {"cancelled": 1}
+        assert await ring(rig) == 2
+    done = {call["tenant"]: call["profile"] for call in await list_calls(store, status="done")}
+    assert done == {"own": "rahul", "other": "cod-confirm"}
+    assert (first["tags"], second["tags"]) == ("cod-confirmed", "cod-confirmed")
 
 
 async def test_a_cancelled_order_sent_to_the_wrong_path_still_stops_its_call(rig, shop):
@@ -215,8 +342,8 @@ async def test_tags_and_notes(rig, shop, script, tag, remark):
         await ring(rig, hours=1)
     await rig.store.pool.execute("update outbox set status = 'pending', lease_until = null")
     await ring(rig)
-    own, ours = order["note"].split("\n")
-    assert (order["tags"], own, ours.endswith(remark)) == (f"vip, {tag}", "Gift wrap", True)
+    assert (order["tags"], order["note"]) == (f"vip, {tag}", "Gift wrap")
+    assert line_of(shop, order).endswith(remark)
 
 
 async def test_a_callbacks_tag_gives_way_to_the_decision(rig, shop):
@@ -224,7 +351,7 @@ async def test_a_callbacks_tag_gives_way_to_the_decision(rig, shop):
     await rig.post(order)
     rig.script = [decides("callback", callback_at=NOON + timedelta(hours=5))]
     await ring(rig)
-    assert (order["tags"], "at 17:00" in order["note"]) == ("cod-callback-requested", True)
+    assert (order["tags"], "at 17:00" in line_of(shop, order)) == ("cod-callback-requested", True)
     await ring(rig, hours=5)
     assert order["tags"] == "cod-confirmed"
 
@@ -245,7 +372,7 @@ async def test_a_lost_attempts_tag_waits_for_its_true_ending(rig, shop):
     async with rig.store.transaction() as connection:
         await end_attempt(connection, attempt_id=attempt_id, reason="completed")
     await rig.plane.outbox.deliver_due()
-    assert (order["tags"], "cancelled" in order["note"]) == ("cod-agent-needed", False)
+    assert (order["tags"], "cancelled" in line_of(shop, order)) == ("cod-agent-needed", False)
 
 
 async def test_a_lost_attempt_is_tagged_in_the_end_and_a_still_later_correction_undoes_it(rig, shop):
@@ -290,6 +417,7 @@ async def test_register_repairs_our_subscriptions_and_leaves_others(rig, shop):
         "https://voice.example/webhook/shopify/orders-create",
         "https://voice.example/webhook/shopify/orders-cancelled",
     ]
+    assert [(each["key"], each["pin"]) for each in shop.definitions] == [("cod_call", True)]
 
 
 async def test_the_doctor_says_which_shop_is_not_connected_and_why(shop, database_url, tmp_path):
@@ -312,7 +440,14 @@ async def test_the_doctor_says_which_shop_is_not_connected_and_why(shop, databas
     shop.subscriptions = [
         {"uri": f"https://voice.example/webhook/shopify/orders-{topic}"} for topic in ("create", "cancelled")
     ]
+    assert "place an order and run this again" in (await told())[0][1]
+    shop.place_order(PHONE)
     assert (await told())[0] == ("ok", "shop app: its token works, and its orders come here")
+    shop.withheld = {"phone"}
+    verdict, text = (await told())[0]
+    assert (verdict, "enable protected customer data" in text, "phone field" in text) == ("FAIL", True, True)
+    shop.allows_our_address = False
+    assert "IP allowlist" in (await told())[0][1]
 
 
 async def test_backfill_takes_a_days_missed_and_rehearsed_orders(rig, shop):

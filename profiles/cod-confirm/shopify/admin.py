@@ -5,12 +5,27 @@ from typing import Any
 
 from haanji import GiveUp, HaanjiError, Host, RetryLater
 
-from .shops import Shop, shops
+from .shops import HOME, Shop, shops
 from .tokens import Tokens
 
 VERSION = "2026-10"
 _TRIES = 4
 _LONGEST_PAUSE_S = 5
+_HINTS = {
+    401: ": check access_token and the app's scopes",
+    403: ": add this server's address to the app's IP allowlist in the Dev Dashboard, or check its scopes",
+}
+
+
+class Withheld(HaanjiError):
+    """The app may not read some of a customer's details. `data` has the rest, with null for those."""
+
+    def __init__(self, domain: str, said: str, data: dict[str, Any]) -> None:
+        super().__init__(
+            f"{domain} withholds customers' details from the app: in the Dev Dashboard, under Settings > "
+            f"Access requests, enable protected customer data with name, phone and address ({said[:200]})"
+        )
+        self.data = data
 
 
 class Admin:
@@ -18,8 +33,6 @@ class Admin:
         self._host = host
         self._shop = shop
         self.tokens = Tokens(host, shop, self._post)
-        self.half_written: dict[str, str] = {}
-        """By call, the tag that is on its order while the note or the tidying is still being retried."""
 
     async def query(self, query: str, **variables: Any) -> dict[str, Any]:
         """Short throttles are waited out here, and long ones are left to the outbox."""
@@ -32,9 +45,11 @@ class Admin:
                 await asyncio.sleep(later.seconds)
         return await self._ask(query, variables)
 
-    async def mutate(self, query: str, **variables: Any) -> None:
+    async def mutate(self, query: str, *, harmless: str = "", **variables: Any) -> None:
+        """`harmless` is the code of an error that means that the work is done already."""
         for name, result in (await self.query(query, **variables)).items():
-            if problems := (result or {}).get("userErrors"):
+            problems = (result or {}).get("userErrors") or ()
+            if problems := [each for each in problems if each.get("code") != harmless]:
                 raise GiveUp(f"Shopify refused {name}: {'; '.join(each['message'] for each in problems)}")
 
     async def _ask(self, query: str, variables: dict[str, Any]) -> dict[str, Any]:
@@ -48,11 +63,12 @@ class Admin:
             self.tokens.refused(token)
             raise RetryLater(f"{self._shop.domain} refused its token", 0)
         if status != 200:
-            hint = ": check access_token and the app's scopes" if status in (401, 403) else ""
-            raise HaanjiError(f"{self._shop.domain} answered {status}{hint}")
+            raise HaanjiError(f"{self._shop.domain} answered {status}{_HINTS.get(status, '')}")
         errors = reply.get("errors")
         if isinstance(errors, list) and any(_code(error) == "THROTTLED" for error in errors):
             raise RetryLater(f"{self._shop.domain} is throttling requests", _refill_s(reply))
+        if errors and isinstance(errors, list) and all("not approved" in each["message"] for each in errors):
+            raise Withheld(self._shop.domain, errors[0]["message"], reply.get("data") or {})
         if errors or not reply.get("data"):
             said = "; ".join(error["message"] for error in errors) if isinstance(errors, list) else errors
             raise HaanjiError(f"{self._shop.domain} answered: {said or 'no data'}")
@@ -91,6 +107,7 @@ def _refill_s(reply: dict[str, Any]) -> float:
 
 def admin(host: Host, key: str) -> Admin:
     """One client a shop, so that its token is reused."""
+    host = host.for_profile(HOME)
     clients: dict[str, Admin] = host.state.setdefault("shopify", {})
     if key not in clients:
         clients[key] = Admin(host, shops(host, key)[key])

@@ -2,12 +2,16 @@
 
 import base64
 import hmac
-from typing import Literal, Self
+from pathlib import Path
+from typing import Self
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from haanji import HaanjiError, Host, Rejected, Webhook
+
+HOME = Path(__file__).parents[1].name
+"""The profile that this code lives in. Those that extend it share its clients and tokens."""
 
 
 class Shop(BaseModel):
@@ -15,8 +19,12 @@ class Shop(BaseModel):
 
     domain: str = Field(description="The shop's own `.myshopify.com` name, not its storefront's.")
     name: str = Field(min_length=1, max_length=120, description="What the greeting calls the shop.")
-    lang: Literal["hi-IN", "en-IN"] | None = Field(
+    profile: str | None = Field(
+        default=None, description="The shop's own agent: a profile that extends cod-confirm."
+    )
+    lang: str | None = Field(
         default=None,
+        pattern=r"^[a-z]{2,3}(-[A-Z]{2})?$",
         description="The language that calls start in. The default is Hindi, or English with no Hindi voice.",
     )
     webhook_secret: SecretStr | None = Field(
@@ -30,6 +38,9 @@ class Shop(BaseModel):
     client_secret: SecretStr | None = Field(default=None, description="The app's secret.")
     cod_gateways: list[str] = Field(
         default=[], description="The shop's names for cash on delivery, beside the usual ones."
+    )
+    cod_without_gateway: bool = Field(
+        default=True, description="Ring an unpaid order that names no payment method, as checkout apps make."
     )
     api_url: HttpUrl | None = Field(default=None, description="The default is the shop's domain.")
 

@@ -1,4 +1,12 @@
-"""A shop on loopback for the demo and the tests. It speaks the part of Shopify's protocol that we use."""
+"""A shop on loopback for the demo and the tests. It speaks the part of Shopify's protocol that we use.
+
+It follows these pages of shopify.dev:
+- docs/api/admin-graphql: `OrderInput` overwrites the whole shipping address; `metafieldsSet` sets a value
+  whether or not it exists; failures come with status 200.
+- docs/apps/launch/protected-customer-data, and the changelog of 10 December 2026: a field that the app may
+  not read is null, beside an entry in `errors`.
+- docs/apps/build/dev-dashboard/ip-allowlist: a request from an address that is not listed gets 403.
+"""
 
 import asyncio
 import base64
@@ -7,6 +15,7 @@ import json
 import re
 import secrets
 import time
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from datetime import UTC, datetime
@@ -18,6 +27,15 @@ from aiohttp import web
 
 _Json = dict[str, Any]
 _ROOT_FIELD = re.compile(r"\{\s*(\w+)")
+_MUTATION = re.compile(r"(\w+)\([^()]*\) \{ userErrors")
+_METAFIELD = re.compile(r'metafield\(namespace: "(\w+)", key: "(\w+)"')
+_ADDRESS = {
+    **{name: name for name in ("name", "company", "address1", "address2", "city", "zip", "phone")},
+    "firstName": "first_name",
+    "lastName": "last_name",
+    "provinceCode": "province_code",
+    "countryCodeV2": "country_code",
+}
 
 
 class StandIn:
@@ -33,9 +51,15 @@ class StandIn:
         self.refreshes = 0
         self.orders: dict[str, _Json] = {}
         self.subscriptions: list[_Json] = []
-        self.upsets: list[web.Response] = []
-        """Sent in place of the next answers."""
-        self.changed = asyncio.Event()
+        self.upsets: list[web.Response | None] = []
+        """Sent in place of the next answers. None lets a request through."""
+        self.withheld: set[str] = set()
+        """The protected fields that the app may not read, such as `phone`."""
+        self.allows_our_address = True
+        self.metafields: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        """By order, each value under `namespace.key`."""
+        self.definitions: list[_Json] = []
+        self.changed, self.tagged = asyncio.Event(), asyncio.Event()
 
     def settings(self, **more: Any) -> _Json:
         access = {"webhook_secret": self.secret, "access_token": next(iter(self.tokens)), "api_url": self.url}
@@ -67,7 +91,7 @@ class StandIn:
 
     def webhook(self, topic: str, order: _Json) -> tuple[str, bytes, dict[str, str]]:
         """The path, body and headers of a delivery."""
-        body = json.dumps(order).encode()
+        body = json.dumps(self._redacted(order, [], [])).encode()
         headers = {
             "Content-Type": "application/json",
             "X-Shopify-Topic": topic,
@@ -127,27 +151,58 @@ class StandIn:
     async def _graphql(self, request: web.Request) -> web.Response:
         if request.headers.get("X-Shopify-Access-Token") not in self.tokens:
             return web.json_response({"errors": "[API] Invalid API key or access token"}, status=401)
-        if self.upsets:
-            return self.upsets.pop(0)
+        if not self.allows_our_address:
+            return web.json_response({"errors": "Forbidden"}, status=403)
+        if self.upsets and (upset := self.upsets.pop(0)) is not None:
+            return upset
         asked = await request.json()
-        field = _ROOT_FIELD.findall(asked["query"])[0]
-        if asked["query"].startswith("query"):
-            data = {field: self._read(field, asked["variables"])}
-            if "shop { id }" in asked["query"]:
-                data["shop"] = {"id": "gid://shopify/Shop/1"}
-            return web.json_response({"data": data})
+        query, given = asked["query"], asked["variables"]
+        if not query.startswith("query"):
+            done = {field: {"userErrors": self._try(field, given)} for field in _MUTATION.findall(query)}
+            return web.json_response({"data": done})
+        field = _ROOT_FIELD.findall(query)[0]
+        data = {field: self._read(field, given)}
+        if (order := data.get("order")) and (wanted := _METAFIELD.search(query)):
+            value = self.metafields[order["id"]].get(".".join(wanted.groups()))
+            order["metafield"] = value and {"value": value}
+        if "shop { id }" in query:
+            data["shop"] = {"id": "gid://shopify/Shop/1"}
+        denied: list[list[Any]] = []
+        data = self._redacted(data, [], denied)
+        errors = [
+            {"message": f"This app is not approved to use the {path[-1]} field.", "path": path}
+            for path in denied
+            if path[-1] in query
+        ]
+        return web.json_response({"data": data} | ({"errors": errors} if errors else {}))
+
+    def _redacted(self, value: Any, path: list[Any], denied: list[list[Any]]) -> Any:
+        if path and path[-1] in self.withheld:
+            denied.append(path)
+            return None
+        if isinstance(value, dict):
+            return {key: self._redacted(each, [*path, key], denied) for key, each in value.items()}
+        if isinstance(value, list):
+            return [self._redacted(each, [*path, n], denied) for n, each in enumerate(value)]
+        return value
+
+    def _try(self, field: str, given: _Json) -> list[_Json]:
+        if field == "metafieldDefinitionCreate" and given["definition"] in self.definitions:
+            return [{"field": ["definition", "key"], "message": "Key is in use", "code": "TAKEN"}]
+        if field == "metafieldsSet" and any("\n" in each["value"] for each in given["metafields"]):
+            return [{"field": ["metafields"], "message": "Value must be a single line text string."}]
         try:
-            self._change(field, asked["variables"])
+            self._change(field, given)
         except KeyError:
-            problems = [{"field": ["id"], "message": "Order does not exist"}]
-        else:
-            problems = []
-            self.changed.set()
-        return web.json_response({"data": {field: {"userErrors": problems}}})
+            return [{"field": ["id"], "message": "Order does not exist"}]
+        self.changed.set()
+        return []
 
     def _read(self, field: str, given: _Json) -> _Json | None:
         if field == "order":
             return _node(self.orders[given["id"]]) if given["id"] in self.orders else None
+        if field == "orders" and "search" not in given:
+            return {"nodes": list(map(_node, list(self.orders.values())[:-6:-1]))}
         if field == "orders":
             start, end = map(datetime.fromisoformat, re.findall(r"'(.+?)'", given["search"]))
             found = [
@@ -163,12 +218,21 @@ class StandIn:
             self.subscriptions.append({"id": secrets.token_hex(4), "topic": given["topic"], **given["hook"]})
         elif field == "webhookSubscriptionDelete":
             self.subscriptions = [each for each in self.subscriptions if each["id"] != given["id"]]
+        elif field == "metafieldDefinitionCreate":
+            self.definitions.append(given["definition"])
+        elif field == "metafieldsSet":
+            for each in given["metafields"]:
+                owner = self.orders[each["ownerId"]]["admin_graphql_api_id"]
+                self.metafields[owner][f"{each['namespace']}.{each['key']}"] = each["value"]
         elif field == "orderUpdate":
-            self.orders[given["input"].pop("id")].update(given["input"])
+            place = given["input"]["shippingAddress"]
+            place["countryCodeV2"] = place.pop("countryCode", None)
+            self.orders[given["input"]["id"]]["shipping_address"] = {_ADDRESS[k]: v for k, v in place.items()}
         else:
             order = self.orders[given["id"]]
             kept = [tag for tag in _tags(order) if tag not in given["tags"]]
             order["tags"] = ", ".join(kept + given["tags"] if field == "tagsAdd" else kept)
+            self.tagged.set()
 
 
 def _tags(order: _Json) -> list[str]:
@@ -188,7 +252,6 @@ def _node(order: _Json) -> _Json:
         "displayFinancialStatus": order["financial_status"].upper(),
         "displayFulfillmentStatus": (order.get("fulfillment_status") or "unfulfilled").upper(),
         "totalOutstandingSet": {"shopMoney": money},
-        "shippingAddress": place
-        and place | {"firstName": place["first_name"], "countryCodeV2": place["country_code"]},
+        "shippingAddress": place and {name: place.get(key) for name, key in _ADDRESS.items()},
         "lineItems": {"nodes": lines},
     }
