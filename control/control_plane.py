@@ -7,6 +7,7 @@ from typing import Any
 
 import aiohttp
 
+from haanji.control.calls.analysis import ANALYSIS, Analyst
 from haanji.control.calls.dispatch import Dispatcher, Outage, Ready
 from haanji.control.campaigns.manage import merge_counts
 from haanji.control.host import Hooks
@@ -22,6 +23,7 @@ from haanji.control.settings import (
 )
 from haanji.control.store import Store, background, repeat
 from haanji.control.tidy import tidy
+from haanji.pipeline.llm.contract import ChatModel
 from haanji.pipeline.profile.catalog import Catalog
 from haanji.telephony.replies import http_session
 
@@ -40,6 +42,7 @@ class ControlPlane:
         public_url: str | None = None,
         ready: Ready = lambda profile, lang: None,
         outage: Outage = lambda profile, lang: None,
+        model: ChatModel | None = None,
         has_model: bool = False,
     ) -> None:
         self.store = store
@@ -53,8 +56,12 @@ class ControlPlane:
         self.outbox = Outbox(store)
         self._retention = retention or RetentionSettings()
         webhook = result_webhook or ResultWebhookSettings()
-        self.outbox.handle(HOOKS, self.hooks.after_call)
-        self.outbox.handle(RESULT, lambda delivery: send_result(store, self.http, webhook, delivery))
+        analyst = Analyst(store, catalog, model)
+        self.outbox.handle(ANALYSIS, analyst.retry)
+        self.outbox.handle(HOOKS, analyst.before(self.hooks.after_call))
+        self.outbox.handle(
+            RESULT, analyst.before(lambda delivery: send_result(store, self.http, webhook, delivery))
+        )
         self.outbox.handle(UPLOAD, self.recordings.upload)
         self.outbox.handle(ERASE, self.recordings.erase)
 

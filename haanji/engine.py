@@ -163,6 +163,7 @@ class Engine:
             sections=settings.sections,
             public_url=settings.http.public_url,
             ready=self._check_ready,
+            model=self.model,
             has_model=self.model is not None,
         )
         self.plane.outbox.handle(COPY, partial(copy_recording, self.routes.accounts, self.plane.recordings))
