@@ -1,36 +1,71 @@
 """Haanji and its peers, on the same callers and vendor doubles. docs/performance.md gives the method."""
 
 import subprocess
+from contextlib import asynccontextmanager
 
 import pytest
 import uvloop
 
 from bench.calls import recordings, runs
+from bench.calls.delays import UNEVEN
 from bench.calls.processes import cores, environment, vendors
 from bench.calls.report import best, next_up
-from bench.calls.systems import HAANJI, LIVEKIT, SIP, STOCK, STREAMS, SYSTEMS, TUNED
-from bench.calls.vendors import VENDORS_MS
+from bench.calls.systems import HAANJI, LIVEKIT, LIVEKIT_TUNED, SIP, STOCK, STREAMS, SYSTEMS, TUNED
 
-PLANS = {SIP: (12, 125, 2), STREAMS: (12, 115, 2), STOCK: (6, 7, 4), TUNED: (6, 24, 4), LIVEKIT: (6, 12, 4)}
-"""The calls that leave each one idle, where the search for its limit starts, and its most steps."""
+PLANS = {
+    SIP: (40, 190, 2),
+    STREAMS: (40, 190, 2),
+    TUNED: (12, 24, 4),
+    LIVEKIT_TUNED: (12, 24, 4),
+    STOCK: (5, 7, 4),
+    LIVEKIT: (8, 16, 4),
+}
+"""The calls that leave each one half idle, where the search for its limit starts, and its most steps."""
+TUNED_PEERS = TUNED, LIVEKIT_TUNED
+OTHER_WAITS_MS = {SIP: (400, 2000), TUNED: (600, 1000), LIVEKIT_TUNED: (600, 1000)}
+"""Settings of the wait at a turn's end, beside the default, for the curve of gap against cut-offs."""
 BRISK_WORD_MS, WORD_MS = 40, 300
 """An idle worker's voice is hurried, to get more turns in. Under load it speaks at a person's pace."""
 
 
+@asynccontextmanager
+async def started(name, folder, core, *vendor_options, **options):
+    with vendors(*vendor_options) as doubles:
+        async with SYSTEMS[name](folder, [core], doubles, **options) as system:
+            await runs.warm_up(system)
+            yield system, doubles
+
+
 async def measure(name, folder, core):
     few, lines, steps = PLANS[name]
-    with vendors(BRISK_WORD_MS) as doubles:
-        async with SYSTEMS[name](folder, [core], doubles) as system:
-            idle = await runs.idle(system, few)
-    with vendors(WORD_MS) as doubles:
-        async with SYSTEMS[name](folder, [core], doubles) as system:
-            levels = await runs.climb(system, doubles, idle.turns, lines, steps)
-    greeting_ms = runs.percentiles(idle.greetings_ms, 50)[0]
-    return runs.describe(idle.turns) | {
-        "stop": runs.describe(idle.stops),
-        "greeting_ms": greeting_ms,
+    async with started(name, folder, core, BRISK_WORD_MS) as (system, doubles):
+        scripted = await runs.scripted_turns(system, few)
+        written, requests = await runs.model_turns(system, doubles, few)
+        barged = await runs.barge_ins(system, few)
+    idle = scripted.turns + written.turns
+    async with started(name, folder, core, WORD_MS) as (system, doubles):
+        levels = await runs.climb(system, doubles, idle, lines, steps)
+    return runs.describe(idle) | {
+        "requests_a_turn": requests,
+        "stop": runs.describe(barged.stops),
+        "dip": runs.describe(barged.dips),
+        "greeting_ms": runs.percentiles(scripted.greetings_ms, 50)[0],
         "levels": levels,
     }
+
+
+async def measure_uneven(name, folder, core):
+    async with started(name, folder, core, BRISK_WORD_MS, UNEVEN) as (system, doubles):
+        scripted = await runs.scripted_turns(system, PLANS[name][0])
+        written, _ = await runs.model_turns(system, doubles, PLANS[name][0])
+    return runs.describe(scripted.turns + written.turns)
+
+
+async def measure_wait(name, folder, core, wait_ms):
+    """Cut-offs depend on the recording and not on chance, so each sentence is said once."""
+    async with started(name, folder, core, BRISK_WORD_MS, wait_ms=wait_ms) as (system, doubles):
+        written, _ = await runs.model_turns(system, doubles, PLANS[name][0], turns=1)
+    return runs.describe(written.turns)["model"]
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +76,7 @@ def folders(tmp_path_factory):
 @pytest.mark.benchmark(group="side by side")
 @pytest.mark.parametrize("name", SYSTEMS)
 def test_system(benchmark, measured, folders, name):
-    next(runs.conversations(1)), recordings.answers("no")  # Skips, if the recordings are absent.
+    next(runs.conversations()), recordings.answers("no")  # Skips, if the recordings are absent.
     with cores() as (core, _):
         measured[name] = figures = benchmark.pedantic(
             lambda: uvloop.run(measure(name, folders[name], core)), rounds=1
@@ -66,10 +101,44 @@ def capacity(figures):
     return (best(figures) or next_up(figures))["calls"]
 
 
+@pytest.mark.parametrize("name", [SIP, *TUNED_PEERS])
+def test_uneven_vendors(figures, folders, name):
+    own = figures(name)
+    with cores() as (core, _):
+        own["uneven"] = uneven = uvloop.run(measure_uneven(name, folders[name], core))
+    assert name != SIP or not any(kind["unanswered"] for kind in uneven.values())
+
+
+@pytest.mark.parametrize("name", OTHER_WAITS_MS)
+def test_a_longer_wait_cuts_off_fewer(figures, folders, name):
+    own = figures(name)
+    with cores() as (core, _):
+        others = [uvloop.run(measure_wait(name, folders[name], core, ms)) for ms in OTHER_WAITS_MS[name]]
+    own["curve"] = sorted([own["model"], *others], key=lambda point: (point["p50"], -cut_off(point)))
+    assert cut_off(others[-1]) <= cut_off(others[0])
+
+
+def cut_off(gaps):
+    return gaps["cut_off"] / gaps["turns"]
+
+
+def cpu_ms(figures):
+    return (best(figures) or next_up(figures))["cpu_ms_per_call_s"]
+
+
+def test_calls_per_core(figures):
+    assert best(figures(SIP))
+    assert capacity(figures(SIP)) >= 180
+
+
 @pytest.mark.parametrize(("ours", "times", "peer"), [(SIP, 10, STOCK), (SIP, 3, TUNED), (STREAMS, 8, STOCK)])
-def test_calls_per_core(figures, ours, times, peer):
+def test_calls_per_core_against_a_peer(figures, ours, times, peer):
     assert best(figures(ours))
     assert capacity(figures(ours)) >= times * capacity(figures(peer))
+
+
+def test_cpu_against_the_best_tuned_peer(figures):
+    assert 7 * cpu_ms(figures(SIP)) <= min(cpu_ms(figures(peer)) for peer in TUNED_PEERS)
 
 
 @pytest.mark.parametrize("ours", [SIP, STREAMS])
@@ -81,22 +150,34 @@ def test_a_worker_that_is_offered_too_much_keeps_its_calls_well(figures, ours):
 
 @pytest.mark.parametrize("ours", [SIP, STREAMS])
 def test_memory_per_call(figures, ours):
-    assert figures(ours)["levels"][0]["mb_per_call"] <= 3
+    assert figures(ours)["levels"][-1]["mb_per_call"] <= 3
 
 
 def test_scripted_gap(figures):
-    ours, stock, tuned = (figures(name)["scripted"]["p50"] for name in (SIP, STOCK, TUNED))
-    assert ours <= stock / 3
-    assert ours < tuned
+    assert figures(SIP)["scripted"]["p50"] <= 200
 
 
-def test_model_written_gap(figures):
-    assert figures(SIP)["model"]["p50"] <= 800
+@pytest.mark.parametrize("peer", TUNED_PEERS)
+def test_scripted_gap_against_a_peer(figures, peer):
+    assert figures(SIP)["scripted"]["p50"] < figures(peer)["scripted"]["p50"]
 
 
-def test_time_added_to_the_vendors(figures):
-    ours, stock = (figures(name)["model"]["p50"] - VENDORS_MS for name in (SIP, STOCK))
-    assert ours <= stock / 3
+@pytest.mark.parametrize(("point", "most_ms"), [("p50", 700), ("p95", 1100)])
+def test_model_written_gap(figures, point, most_ms):
+    assert figures(SIP)["model"][point] <= most_ms
+
+
+def test_cut_offs(figures):
+    assert cut_off(figures(SIP)["model"]) <= min(cut_off(figures(peer)["model"]) for peer in TUNED_PEERS)
+
+
+def test_model_requests(figures):
+    assert figures(SIP)["requests_a_turn"] <= 1.6
+
+
+@pytest.mark.parametrize(("what", "most_ms"), [("dip", 150), ("stop", 350)])
+def test_giving_way_to_a_no(figures, what, most_ms):
+    assert figures(SIP)[what]["scripted"]["p50"] <= most_ms
 
 
 def test_exporting_the_calls_that_were_held(benchmark, figures, folders):

@@ -22,9 +22,13 @@ PATIENCE_S = 6
 BARGE_AFTER_S = 1
 STOPPED_S = 0.2
 """Shorter than the pause between a stop and a scripted reply, which would else pass for talking on."""
+DIPPED_S = 0.1
 NEW_SPEECH_S = 0.8
 """A stream carries nothing between turns. A wait this long is such a break, and not a late packet."""
 _LOUD = bytes((np.abs(PCMU.decode(bytes(range(256))).astype(int)) >= AUDIBLE).tolist())
+_VOICE_PEAK = 8000
+_UNDUCKED = bytes((np.abs(PCMU.decode(bytes(range(256))).astype(int)) > _VOICE_PEAK / 10**0.5).tolist())
+"""Within 10 dB of the voice double's own level."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,8 @@ class Observed:
     greetings_ms: list = field(default_factory=list)
     stops: list = field(default_factory=list)
     """A `Turn` for each barge-in, with the time from the caller's first sound to the agent's last."""
+    dips: list = field(default_factory=list)
+    """The same, to the first time that the agent's voice was 10 dB quieter or silent."""
     frames_sent: int = 0
 
 
@@ -56,6 +62,7 @@ class Caller:
         self._saying = deque()
         self._said_at = 0.0
         self._first_sound_at = self._stopped_at = None
+        self._unducked_until, self._dipped_at = 0.0, None
         self._sound_until = self._next_packet_at = 0.0
         self._answered_at = time.time()
 
@@ -78,11 +85,16 @@ class Caller:
             if self._stopped_at is None and starts_at - self._sound_until > STOPPED_S:
                 self._stopped_at = self._sound_until
             self._sound_until = self.play_until
+            if 1 in audio.translate(_UNDUCKED):
+                if self._dipped_at is None and starts_at - self._unducked_until > DIPPED_S:
+                    self._dipped_at = self._unducked_until
+                self._unducked_until = self.play_until
             if self._first_sound_at is None:
                 self._first_sound_at = starts_at + offset / RATE
 
     def clear(self, at):
         self.play_until, self._sound_until = min(self.play_until, at), min(self._sound_until, at)
+        self._unducked_until = min(self._unducked_until, at)
         self._next_packet_at = 0.0
 
     async def greeted(self):
@@ -115,12 +127,14 @@ class Caller:
     async def _barge(self, recording):
         await asyncio.sleep(BARGE_AFTER_S)
         saying, began_at = asyncio.create_task(self._say(recording)), time.time() + recording.first_sound_s
-        self._stopped_at = None
+        self._stopped_at = self._dipped_at = None
         stopped = await self._until(
             lambda: self._stopped_at or time.time() - self._sound_until > STOPPED_S, 2.5
         )
         stop_s = (self._stopped_at or self._sound_until) - began_at
         self.observed.stops.append(Turn(recording, 1000 * stop_s if stopped else None))
+        dip_s = (self._dipped_at or self._unducked_until) - began_at
+        self.observed.dips.append(Turn(recording, 1000 * dip_s if stopped or self._dipped_at else None))
         saying.cancel()
 
     async def _say(self, recording):

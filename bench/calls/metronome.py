@@ -25,6 +25,10 @@ class Metronome:
     def __exit__(self, *_):
         self._timer.cancel()
 
+    @property
+    def members(self):
+        return sum(map(len, self._phases))
+
     def add(self, member):
         min(self._phases, key=len)[member] = None
 

@@ -13,6 +13,7 @@ import aiohttp
 import psutil
 import pytest
 
+from bench.calls.delays import STEADY
 from tests.support import ROOT, until
 
 _KEPT = ("PATH", "HOME", "LANG", "TMPDIR", "TEST_DATA_DIR", "XDG_CACHE_HOME", "HF_HOME", "HF_HUB_CACHE")
@@ -47,14 +48,16 @@ class Vendors:
         self._process = process
         self.speech_url, self.model_url = process.stdout.readline().split()
 
-    async def take_lateness_ms(self):
+    async def take(self):
+        """How late the doubles ran, in milliseconds, and the model's requests, since this was last asked."""
         print(file=self._process.stdin, flush=True)
-        return float(await asyncio.to_thread(self._process.stdout.readline))
+        late_ms, requests = (await asyncio.to_thread(self._process.stdout.readline)).split()
+        return float(late_ms), int(requests)
 
 
 @contextmanager
-def vendors(word_ms):
-    command = [sys.executable, "-m", "bench.calls.vendors", str(word_ms)]
+def vendors(word_ms, delays=STEADY):
+    command = [sys.executable, "-m", "bench.calls.vendors", str(word_ms), delays]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, cwd=ROOT, env=environment(), **pipes) as process:
         try:

@@ -8,16 +8,16 @@ from functools import cache
 import numpy as np
 import soundfile
 
+from bench.calls.script import answer_in
 from haanji.media.g711 import PCMU
 from haanji.media.samples import FRAME_SAMPLES, RATE
-from haanji.pipeline.language.understand import understand
 from tests.support import public_data
 
 NOISE_RMS = 20
 PEAK = 16_000
 STEP = RATE // 100
 LONGEST_PAUSE_MS = 1000
-LONGEST_TURN_MS = 6000
+YESES, NOES = 60, 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,18 +82,27 @@ def answers(word, count=None, level=True):
 
 
 @cache
-def sentences():
-    """Every turn of the Harper Valley phone calls that takes a model to answer, with its own pauses."""
+def phone_turns():
+    """Every turn of the Harper Valley phone calls, with its own pauses. A short yes or no is `scripted`."""
     found = []
     for path in sorted(public_data("harper-valley").glob("*.json")):
         for role, start_ms, end_ms, text in turns_of(json.loads(path.read_bytes())):
-            audio, meaning = path.with_suffix(f".{role}.flac"), understand(text)
-            off_script = len(text.split()) >= 3 and not (meaning.intents or meaning.answer)
-            if audio.exists() and off_script and end_ms - start_ms <= LONGEST_TURN_MS:
+            if (audio := path.with_suffix(f".{role}.flac")).exists():
                 span = {"start": max(start_ms - 100, 0) * 8, "stop": (end_ms + 200) * 8}
                 samples = soundfile.read(audio, dtype="int16", **span)[0]
-                found.append(_recording(f"{audio.stem}@{start_ms}", "model", text, samples))
+                kind = "scripted" if answer_in(text) else "model"
+                found.append(_recording(f"{audio.stem}@{start_ms}", kind, text, samples))
     return found
+
+
+def sentences():
+    return [turn for turn in phone_turns() if turn.kind == "model"]
+
+
+def scripted_answers(answer):
+    """The one word from many speakers, and the phone calls' own ways of saying it."""
+    spoken = [turn for turn in phone_turns() if answer_in(turn.text) == answer]
+    return spoken + answers(answer, {"yes": YESES, "no": NOES}[answer])
 
 
 def turns_of(segments):

@@ -1,7 +1,7 @@
 """The table and the plot of one run."""
 
+from bench.calls.delays import VENDORS_MS
 from bench.calls.runs import KINDS, MOST_SPACING_MS
-from bench.calls.vendors import VENDORS_MS
 
 
 def best(figures):
@@ -32,6 +32,11 @@ def _column(figures):
         column[f"{title}: gap p50 / p95 / p99, ms"] = _ms(gap["p50"], gap["p95"], gap["p99"])
         column[f"{title}: cut off / unanswered"] = f"{gap['cut_off']} / {gap['unanswered']} of {gap['turns']}"
     column[f"Added to the vendors' {VENDORS_MS} ms, p50"] = _ms(figures["model"]["p50"] - VENDORS_MS)
+    column["Model requests for each turn"] = f"{figures['requests_a_turn']:.2f}"
+    for kind, title in zip(KINDS, ("Scripted", "Model-written"), strict=True):
+        gap = figures.get("uneven", {}).get(kind, {})
+        column[f"{title}, uneven vendors: gap p50 / p95, ms"] = _ms(gap.get("p50"), gap.get("p95"))
+    column['10 dB quieter on "no": p50, ms'] = _ms(figures["dip"]["scripted"]["p50"])
     for kind, title in zip(KINDS, ('"no"', "a sentence"), strict=True):
         stop = figures["stop"][kind]
         stopped = stop["turns"] - stop["unanswered"]
@@ -41,7 +46,7 @@ def _column(figures):
         "Calls per core: held": _ms(held and held["calls"]),
         "Calls per core: too many": _ms(failed and failed["calls"]),
         "CPU per call-second, ms": f"{level['cpu_ms_per_call_s']:.1f}",
-        "Memory per call, MB": f"{min(each['mb_per_call'] for each in figures['levels']):.1f}",
+        "Memory per call, MB": f"{figures['levels'][-1]['mb_per_call']:.1f}",
         "Packet spacing p50 / p99, ms": _ms(level["spacing_p50_ms"], level["spacing_p99_ms"]),
     }
 
@@ -86,12 +91,18 @@ def plot(systems, path):
 
     panels = {
         "Scripted gap, p50 (ms)": lambda level: level.get("scripted", {}).get("p50"),
-        "Model-written gap, p50 (ms)": lambda level: level.get("model", {}).get("p50"),
         "CPU (% of one core)": lambda level: level["cpu_pct"],
         "Packet spacing, p99 (ms)": lambda level: level["spacing_p99_ms"],
     }
     figure = Figure((9, 6.5), layout="constrained")
-    for axes, (title, value) in zip(figure.subplots(2, 2).flat, panels.items(), strict=True):
+    curve, *others = figure.subplots(2, 2).flat
+    for number, figures in enumerate(systems.values()):
+        points = figures.get("curve", [figures["model"]])
+        cut_off = [100 * point["cut_off"] / point["turns"] for point in points]
+        curve.plot([point["p50"] for point in points], cut_off, "o-", color=f"C{number}")
+    curve.set(title="Off-script turns cut off (%)", xlabel="Model-written gap, p50 (ms)", ylim=(0, None))
+    curve.grid(alpha=0.3)
+    for axes, (title, value) in zip(others, panels.items(), strict=True):
         for name, figures in systems.items():
             levels = sorted(figures["levels"], key=_calls)
             (line,) = axes.plot([*map(_calls, levels)], [*map(value, levels)], "o-", label=name)
@@ -102,6 +113,6 @@ def plot(systems, path):
         axes.set_xticks(ticks, map(str, ticks))
         axes.grid(alpha=0.3)
     axes.axhline(MOST_SPACING_MS, color="grey", linestyle=":")
-    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=len(systems))
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     with rc_context({"svg.fonttype": "none"}):
         figure.savefig(path)

@@ -2,6 +2,7 @@
 
 import asyncio
 import itertools
+import math
 import time
 from contextlib import asynccontextmanager
 
@@ -10,10 +11,11 @@ import psutil
 
 from bench.calls import recordings, script
 from bench.calls.caller import PATIENCE_S, Observed
-from bench.calls.vendors import NOES, YESES
 
 KINDS = ("scripted", "model")
 STAGGER_S = 0.4
+TURNS, BARGE_INS, SENTENCES_A_CALL = 200, 12, 8
+FILL_STEPS = 3
 MOST_SPACING_MS, MOST_SLOWING_MS = 30, 100
 MOST_OWN_LATENESS_MS = 10
 """Callers or doubles that run later than this make a level void."""
@@ -43,25 +45,26 @@ def describe(turns):
     return figures
 
 
-def conversations(sentences_each):
+def conversations():
     """A yes to the greeting, something off the script, and a yes to the order."""
-    yeses, sentences = (
-        itertools.cycle(recordings.answers("yes", YESES)),
-        itertools.cycle(recordings.sentences()),
-    )
-    while True:
-        yield [next(yeses), *itertools.islice(sentences, sentences_each), next(yeses)]
+    yeses = itertools.cycle(recordings.scripted_answers("yes"))
+    for sentence in itertools.cycle(recordings.sentences()):
+        yield [next(yeses), sentence, next(yeses)]
 
 
-async def wave(system, observed, calls, stagger_s=STAGGER_S):
-    """Each call is (order, recordings, barge-in). All are set up before the first turn is taken."""
+async def hold(system, calls, at_once, **options):
+    """Each call is (order, recordings, barge-in). As one ends, the next is placed."""
+    observed, calls = Observed(), iter(calls)
 
-    async def one(place, order, says, barge_in):
-        await asyncio.sleep(place * stagger_s)
-        async with system.call(order, observed) as caller:
-            await caller.talk(says, barge_in)
+    async def line(place):
+        await asyncio.sleep(place * STAGGER_S)
+        for order, says, barge_in in calls:
+            async with system.call(order, observed, **options) as caller:
+                await caller.talk(says, barge_in)
 
-    await asyncio.gather(*(one(place, *call) for place, call in enumerate(calls)))
+    await asyncio.gather(*map(line, range(at_once)))
+    system.server.check_loopback()
+    return observed
 
 
 async def warm_up(system):
@@ -75,17 +78,28 @@ async def warm_up(system):
     raise AssertionError("the agent never spoke")
 
 
-async def idle(system, at_once):
-    await warm_up(system)
-    observed, barged, says = Observed(), Observed(), conversations(2)
-    for first in range(0, YESES // 2, at_once):
-        await wave(system, observed, [(script.order(first + n), next(says), None) for n in range(at_once)])
-    order, yeses = script.order(0) | {"address": LONG_ADDRESS}, recordings.answers("yes", YESES)
-    over = recordings.answers("no", NOES) + recordings.sentences()[:NOES]
-    await wave(system, barged, [(order, [yes], said) for yes, said in zip(yeses, over, strict=False)], 0.3)
-    system.server.check_loopback()
-    observed.stops = barged.stops
-    return observed
+async def scripted_turns(system, at_once, turns=TURNS):
+    """A yes to the greeting, and then by turns a yes or a no to the order."""
+    yeses, noes = (itertools.cycle(recordings.scripted_answers(answer)) for answer in ("yes", "no"))
+    calls = [(script.order(n), [next(yeses), next((yeses, noes)[n % 2])], None) for n in range(turns // 2)]
+    return await hold(system, calls, at_once)
+
+
+async def model_turns(system, vendors, at_once, turns=TURNS):
+    """Every sentence equally often, to an agent whose model answers each. Also gives its requests a turn."""
+    sentences = recordings.sentences() * math.ceil(turns / len(recordings.sentences()))
+    count = max(at_once, round(len(sentences) / SENTENCES_A_CALL / at_once) * at_once)
+    calls = [(script.order(n), sentences[n::count], None) for n in range(count)]
+    await vendors.take()
+    observed = await hold(system, calls, at_once, scripted=False)
+    return observed, round((await vendors.take())[1] / len(observed.turns), 2)
+
+
+async def barge_ins(system, at_once):
+    order, yeses = script.order(0) | {"address": LONG_ADDRESS}, recordings.answers("yes", recordings.YESES)
+    long_enough = [sentence for sentence in recordings.sentences() if len(sentence.text.split()) > 2]
+    over = recordings.answers("no", BARGE_INS) + long_enough[:BARGE_INS]
+    return await hold(system, [(order, [yes], said) for yes, said in zip(yeses, over, strict=False)], at_once)
 
 
 class Crowd:
@@ -95,7 +109,7 @@ class Crowd:
         self._system, self._vendors, self._says, self._orders = system, vendors, says, orders
         self._observed = Observed()
         self._lines = []
-        self._empty_mb = system.server.memory_mb()
+        self._memory = []
 
     async def resize(self, lines, over_s):
         while len(self._lines) > lines:
@@ -103,13 +117,20 @@ class Crowd:
         more = lines - len(self._lines)
         self._lines += [asyncio.create_task(self._hold(over_s * n / more)) for n in range(more)]
         await asyncio.sleep(over_s)
+        self._memory.append((self._system.metronome.members, self._system.server.memory_mb()))
+
+    @property
+    def mb_per_call(self):
+        """The slope of the process's size over the levels so far, which leaves out what it needs once."""
+        calls, sizes = zip(*self._memory, strict=True)
+        return round(float(np.polyfit(calls, sizes, 1)[0]), 2) if len(set(calls)) > 1 else None
 
     async def measure(self, seconds):
         """The figures of the next while, and its turns."""
         observed, server, metronome = self._observed, self._system.server, self._system.metronome
         cpu_s = await asyncio.to_thread(server.cpu_s)
         if self._vendors:
-            await self._vendors.take_lateness_ms()
+            await self._vendors.take()
         metronome.take_lateness_ms()
         observed.__init__()
         began, own_s, machine_s = time.monotonic(), time.process_time(), _machine_cpu_s()
@@ -121,7 +142,7 @@ class Crowd:
             _machine_cpu_s() - machine_s,
         )
         late_ms = metronome.take_lateness_ms()
-        vendors_late_ms = await self._vendors.take_lateness_ms() if self._vendors else 0
+        vendors_late_ms = (await self._vendors.take())[0] if self._vendors else 0
         cpu_s = await asyncio.to_thread(server.cpu_s) - cpu_s
         await asyncio.to_thread(server.check_loopback)
         for line in self._lines:
@@ -136,7 +157,7 @@ class Crowd:
             "spacing_p99_ms": p99,
             "cpu_pct": round(100 * cpu_s / seconds, 1),
             "cpu_ms_per_call_s": round(1000 * cpu_s / call_s, 2),
-            "mb_per_call": round((server.memory_mb() - self._empty_mb) / calls, 2),
+            "mb_per_call": self.mb_per_call,
             "callers_cpu_pct": round(100 * own_s / seconds, 1),
             "other_cpu_pct": round(100 * (machine_s - own_s - cpu_s) / seconds, 1),
             "callers_late_ms": late_ms,
@@ -196,10 +217,11 @@ async def climb(system, vendors, idle_turns, lines, steps, *, fill_s=45, settle_
     A level is measured for the length of a call, so that it takes in the cheap and the costly parts alike.
     """
     levels = []
-    await warm_up(system)
-    async with crowd(system, vendors, conversations(1), map(script.order, itertools.count(100))) as held:
+    async with crowd(system, vendors, conversations(), map(script.order, itertools.count(100))) as held:
+        for step in range(1, FILL_STEPS):
+            await held.resize(round(lines * step / FILL_STEPS), fill_s / FILL_STEPS)
         for _ in range(steps):
-            await held.resize(lines, settle_s if levels else fill_s)
+            await held.resize(lines, settle_s if levels else fill_s / FILL_STEPS + settle_s)
             level, turns = await held.measure(measure_s)
             level["slowing_ms"] = slowing_ms(turns, idle_turns)
             level["holds"] = (

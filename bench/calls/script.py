@@ -1,11 +1,15 @@
 """The order-confirmation call as every system holds it. The peers import this, so it needs only Python."""
 
+import os
 import random
 import zlib
 
 INSTRUCTIONS = "You are Priya, who confirms cash-on-delivery orders by phone. Be brief. The order: "
 QUESTION = "Shall I confirm this order?"
 FAREWELL = "Thank you, your order is confirmed. Have a good day!"
+DECLINED = "All right. Would you like to cancel the order, or shall we call you later?"
+_OPENERS = {"yes": "yes", "yeah": "yes", "okay": "yes", "sure": "yes", "no": "no", "nope": "no"}
+_LONGEST_ANSWER = 4
 ANSWERS = [
     "I'm sorry, I can only help with this order. The store's team can look into that.",
     "That is something for the store's team. They can call you about it today.",
@@ -80,14 +84,29 @@ def read_back(order):
     )
 
 
+def lines(order):
+    return [read_back(order), FAREWELL, DECLINED]
+
+
+def answer_in(text):
+    """The yes or no that a short turn opens with, or None."""
+    words = text.lower().replace(".", " ").split()
+    return _OPENERS.get(words[0]) if 0 < len(words) <= _LONGEST_ANSWER else None
+
+
 def scripted(order, heard):
     """The next line after all that the caller has said, or None if the script has none."""
-    yeses = [text.strip(" .").lower() == "yes" for text in heard]
+    answers = [answer_in(text) for text in heard]
     if not heard:
         return greeting(order)
-    if yeses[-1]:
-        return read_back(order) if sum(yeses) == 1 else FAREWELL
-    return None
+    if answers[-1] == "yes":
+        return read_back(order) if answers.count("yes") == 1 else FAREWELL
+    return DECLINED if answers[-1] else None
+
+
+def peer_wait_s():
+    """The pause that ends a turn for a tuned peer."""
+    return int(os.environ.get("PEER_WAIT_MS", 300)) / 1000
 
 
 def answer(text):

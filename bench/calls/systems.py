@@ -12,6 +12,7 @@ from pathlib import Path
 
 import aiohttp
 
+from bench.calls import script
 from bench.calls.caller import Caller
 from bench.calls.metronome import Metronome
 from bench.calls.processes import Server, server
@@ -33,7 +34,10 @@ class System:
     server: Server
     metronome: Metronome
     call: Callable
-    """`async with call(order, observed) as caller` holds an answered call."""
+    """`async with call(order, observed) as caller` holds an answered call.
+
+    With `scripted=False`, the model answers whatever the peers' script has no line for, as it does for them.
+    """
 
 
 @asynccontextmanager
@@ -80,6 +84,16 @@ async def _answer_twilio(call, metronome, observed):
         yield caller
 
 
+def _write_prompt_agent(folder, wait_ms):
+    profile = {"persona": "Priya", "languages": ["en-IN"], "greeting": script.greeting(script.order(0))}
+    profile |= {
+        "prompt": "You answer a shop's customers.",
+        "turns": {"max_wait_ms": wait_ms} if wait_ms else {},
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "profile.yaml").write_text(json.dumps(profile))
+
+
 def _variables(table, prefix="HAANJI_"):
     for name, value in table.items():
         if isinstance(value, dict):
@@ -89,7 +103,7 @@ def _variables(table, prefix="HAANJI_"):
 
 
 @asynccontextmanager
-async def haanji(route, folder, on_cores, vendors=None, ring_s=1.0):
+async def haanji(route, folder, on_cores, vendors=None, ring_s=1.0, wait_ms=None):
     """`haanji serve` with its defaults, so with recording and Postgres. The API dispatches every call."""
     port, numbers = free_port(), itertools.count(9_800_000_000)
     settings = {
@@ -100,6 +114,7 @@ async def haanji(route, folder, on_cores, vendors=None, ring_s=1.0):
         "worker": {"max_calls": 2000, "drain_s": 0},
     }
     keys = {}
+    _write_prompt_agent(folder / "profiles" / "prompted", wait_ms)
     if vendors:
         speech = {"url": vendors.speech_url}
         settings["speech"] = {
@@ -127,12 +142,12 @@ async def haanji(route, folder, on_cores, vendors=None, ring_s=1.0):
         metronome = stack.enter_context(Metronome())
 
         @asynccontextmanager
-        async def call(order, observed):
+        async def call(order, observed, scripted=True):
             request = {
-                "profile": "cod-confirm",
+                "profile": "cod-confirm" if scripted else "prompted",
                 "phone": f"+91{next(numbers)}",
                 "lang": "en-IN",
-                "payload": order,
+                "payload": order if scripted else {},
             }
             async with http.post("/calls/dispatch", json=request) as response:
                 assert response.status == 202, await response.text()
@@ -148,13 +163,13 @@ async def haanji(route, folder, on_cores, vendors=None, ring_s=1.0):
 
 
 @asynccontextmanager
-async def peer(python, arguments, folder, on_cores, vendors):
+async def peer(python, arguments, folder, on_cores, vendors, wait_ms=300):
     if not Path(python).exists():
         missing_peer(f"the peer's environment, {python},")
     port, numbers = free_port(), itertools.count()
     command = [python, "-m", *arguments, port, vendors.speech_url, vendors.model_url, KEY]
 
-    def call(order, observed):
+    def call(order, observed, scripted=True):
         sid = f"MZ{next(numbers):032}"
         start = {
             "streamSid": sid,
@@ -167,17 +182,19 @@ async def peer(python, arguments, folder, on_cores, vendors):
         ]
         return _streaming(metronome, observed, f"ws://127.0.0.1:{port}/ws", {}, opening)
 
-    async with server(command, port, folder, on_cores) as running:
+    async with server(command, port, folder, on_cores, PEER_WAIT_MS=str(wait_ms)) as running:
         with Metronome() as metronome:
             yield System(running, metronome, call)
 
 
 SIP, STREAMS = "Haanji, SIP", "Haanji, Media Streams"
-STOCK, TUNED, LIVEKIT = "Stock Pipecat", "Tuned Pipecat", "LiveKit Agents"
+STOCK, TUNED = "Stock Pipecat", "Tuned Pipecat"
+LIVEKIT, LIVEKIT_TUNED = "Stock LiveKit", "Tuned LiveKit"
 SYSTEMS = {
     SIP: partial(haanji, "sip"),
     STREAMS: partial(haanji, "twilio"),
-    STOCK: partial(peer, sys.executable, ["bench.peers.pipecat_stock"]),
     TUNED: partial(peer, sys.executable, ["bench.peers.pipecat_tuned"]),
-    LIVEKIT: partial(peer, LIVEKIT_PYTHON, ["bench.peers.livekit_agent"]),
+    LIVEKIT_TUNED: partial(peer, LIVEKIT_PYTHON, ["bench.peers.livekit_tuned"]),
+    STOCK: partial(peer, sys.executable, ["bench.peers.pipecat_stock"]),
+    LIVEKIT: partial(peer, LIVEKIT_PYTHON, ["bench.peers.livekit_stock"]),
 }

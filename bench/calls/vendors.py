@@ -4,13 +4,14 @@ import asyncio
 import gc
 import json
 import sys
-from collections import deque
+from collections import Counter, deque
 
 import numpy as np
 import uvloop
 from aiohttp import web
 
 from bench.calls import recordings, script
+from bench.calls.delays import DELAYS, WORD_S
 from bench.calls.metronome import Metronome
 from haanji.media.g711 import PCMU
 from tests.doubles import speech_recognition, speech_voices
@@ -18,9 +19,6 @@ from tests.doubles.chat import ChatDouble
 from tests.doubles.speech import SpeechDouble
 from tests.doubles.speech_wire import DOUBLE
 
-FINAL_S, FIRST_TOKEN_S, WORD_S, FIRST_AUDIO_S = 0.1, 0.4, 0.02, 0.15
-VENDORS_MS = round(1000 * (FINAL_S + FIRST_TOKEN_S + FIRST_AUDIO_S))
-YESES, NOES = 24, 4
 _STEP_BYTES = 2 * recordings.STEP
 _FIRST_PARTIAL_STEPS, _PARTIAL_STEPS = 20, 40
 _SHORTEST_ENDPOINT_STEPS = 10
@@ -63,13 +61,13 @@ class Deepgram(speech_recognition.Deepgram):
             self.words, self.step, self.said = place
             self.voiced, self.quiet = self.voiced + 1, 0
             if self.voiced % _PARTIAL_STEPS == _FIRST_PARTIAL_STEPS and self.said > self.given:
-                self.later(FINAL_S, self.send, self._result())
+                self.later(self.double.final_s, self.send, self._result())
 
     async def commit(self):
         self._final(from_finalize=True)
 
     def _final(self, **flags):
-        self.later(FINAL_S, self.send, self._result(is_final=True, **flags))
+        self.later(self.double.final_s, self.send, self._result(is_final=True, **flags))
         self.given = self.said
 
     def _result(self, **flags):
@@ -98,13 +96,30 @@ def write(request):
     return line or script.answer(heard[-1] if heard else "")
 
 
-async def serve(word_ms):
+def drawing(double, **delays):
+    """The double's class, with attributes that give a fresh delay each time that they are read."""
+    drawn = {
+        name: property(lambda _, delay=delay: delay.draw(), lambda *_: None) for name, delay in delays.items()
+    }
+    return type(double.__name__, (double,), drawn)
+
+
+async def serve(word_ms, delays):
     for recording in (
-        recordings.answers("yes", YESES) + recordings.answers("no", NOES) + recordings.sentences()
+        *recordings.scripted_answers("yes"),
+        *recordings.scripted_answers("no"),
+        *recordings.sentences(),
     ):
         Deepgram.learn(recording)
-    nowhere = deque(maxlen=0)
-    speech = SpeechDouble(first_audio_s=FIRST_AUDIO_S, word_ms=word_ms)
+    nowhere, asked = deque(maxlen=0), Counter()
+
+    def counted(request):
+        asked["turns"] += any(message["role"] == "user" for message in request["messages"])
+        return write(request)
+
+    speech = drawing(SpeechDouble, final_s=delays.transcript, first_audio_s=delays.first_audio)(
+        word_ms=word_ms
+    )
     speech.spoken = speech.sessions = nowhere
     app = web.Application()
     app[DOUBLE] = speech
@@ -112,14 +127,14 @@ async def serve(word_ms):
     runner = web.AppRunner(app, access_log=None)
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
-    async with ChatDouble([write], first_token_s=FIRST_TOKEN_S, word_s=WORD_S) as chat:
+    async with drawing(ChatDouble, first_token_s=delays.first_token)([counted], word_s=WORD_S) as chat:
         chat.requests = chat.authorizations = nowhere
         gc.freeze()
         with Metronome() as metronome:
             print(f"http://127.0.0.1:{runner.addresses[0][1]}", chat.url, flush=True)
-            while await asyncio.to_thread(sys.stdin.readline):  # Each line asks how late this process ran.
-                print(metronome.take_lateness_ms(), flush=True)
+            while await asyncio.to_thread(sys.stdin.readline):  # Each line asks for `Vendors.take`.
+                print(metronome.take_lateness_ms(), asked.pop("turns", 0), flush=True)
 
 
 if __name__ == "__main__":
-    uvloop.run(serve(int(sys.argv[1])))
+    uvloop.run(serve(int(sys.argv[1]), DELAYS[sys.argv[2]]))

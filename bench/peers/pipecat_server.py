@@ -20,13 +20,15 @@ from bench.calls.script import INSTRUCTIONS
 PORT, SPEECH_URL, MODEL_URL, KEY = sys.argv[1:]
 
 
-def services(order, model=OpenAILLMService):
+def services(order, model=OpenAILLMService, **voice_options):
     prompt = model.Settings(model="double", system_instruction=INSTRUCTIONS + json.dumps(order))
     voice_url = f"{SPEECH_URL.replace('http', 'ws')}/tts/websocket"
     return (
         DeepgramSTTService(api_key=KEY, base_url=SPEECH_URL),
         model(api_key=KEY, base_url=MODEL_URL, settings=prompt),
-        CartesiaTTSService(api_key=KEY, url=voice_url, settings=CartesiaTTSService.Settings(voice="double")),
+        CartesiaTTSService(
+            api_key=KEY, url=voice_url, settings=CartesiaTTSService.Settings(voice="double"), **voice_options
+        ),
     )
 
 
