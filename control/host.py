@@ -59,7 +59,7 @@ class ProfileHost:
         return self._plane.dialer.test_numbers
 
     def for_profile(self, name: str) -> "ProfileHost":
-        return self._plane.hooks.host(name)
+        return self._plane.hooks.host(self._plane.catalog.get(name).name)
 
     async def profile_calling(self, reference: str, *, tenant: str | None = None) -> str | None:
         profile: str | None = await self._plane.store.pool.fetchval(

@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from fastapi import APIRouter, FastAPI, Request
 from starlette.responses import Response
 
-from haanji.control.api import calls, campaigns, data
+from haanji.control.api import calls, campaigns, data, operator
 from haanji.control.api.common import json_response
 from haanji.control.api.errors import explain_errors
 from haanji.control.api.guard import Authorize, Guard
@@ -44,7 +44,16 @@ def create_app(
             tags=["triggers"],
             description=trigger.run.__doc__ or f"Starts calls of {profile.name}.",
         )
-    for router in (public, guarded, calls.router, campaigns.router, data.router, *routers, *public_routers):
+    for router in (
+        public,
+        guarded,
+        calls.router,
+        operator.router,
+        campaigns.router,
+        data.router,
+        *routers,
+        *public_routers,
+    ):
         app.include_router(router)
     explain_errors(app)
     app.add_middleware(

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import asyncpg
 
+from haanji.control.campaigns.erase import forget_rows
 from haanji.control.db.signals import OUTBOX, notify
 from haanji.control.gateway.forget import forget_in_tables
 from haanji.control.outbox.queue import ERASE, UPLOAD
@@ -44,14 +45,6 @@ select id, status from calls where id = any(array(
     where phone = '' and strpos(regexp_replace(reason, '\D', '', 'g'), right($1, 10)) > 0))
 order by id for update"""
 
-# A refused row's problem may quote its number as typed. Those of accepted rows are in their calls.
-_ERASE_PROBLEMS = r"""
-update campaigns set problems = (
-    select jsonb_agg(case when strpos(regexp_replace(item ->> 'problem', '\D', '', 'g'), $1) = 0 then item
-                          else item || '{"problem": "erased"}' end order by place)
-    from jsonb_array_elements(problems) with ordinality as listed(item, place))
-where strpos(regexp_replace(problems::text, '\D', '', 'g'), $1) > 0"""
-
 
 @dataclass(frozen=True, slots=True)
 class Forgotten:
@@ -79,7 +72,7 @@ async def forget(store: Store, phone: str) -> Forgotten:
             ids,
             phone,
         )
-        await connection.execute(_ERASE_PROBLEMS, phone[-8:])
+        await forget_rows(connection, phone)
         attempts = await connection.fetchval(
             "select array(select id from attempts where call_id = any($1))", ids
         )

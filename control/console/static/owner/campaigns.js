@@ -9,9 +9,9 @@ const total = ({ calls }) => Object.values(calls).reduce((a, b) => a + b, 0);
 const left = ({ calls }) => (calls.queued ?? 0) + (calls.active ?? 0);
 
 function progress(campaign) {
-  const done = campaign.calls.done ?? 0;
-  const bar = h(".bar", h("i", { style: { width: `${(100 * done) / (total(campaign) || 1)}%` } }));
-  return [bar, h("span.hint", `${count(done)} of ${count(total(campaign))} finished`)];
+  const { finished, total: all } = campaign.rows;
+  const bar = h(".bar", h("i", { style: { width: `${(100 * finished) / (all || 1)}%` } }));
+  return [bar, h("span.hint", `${count(finished)} of ${count(all)} finished`)];
 }
 
 function pauseButton({ id, state: now }) {

@@ -17,7 +17,7 @@ export function problemsCard({ problems, refused }) {
 }
 
 function preview(summary, start) {
-  const { accepted, dry_run: dry, sample, columns } = summary;
+  const { accepted, will_ring: ringing, dry_run: dry, sample, columns } = summary;
   const read = (name) => [
     columns[name] && title(columns[name]) !== title(name)
       ? `${title(name)} (“${columns[name]}”)`
@@ -34,10 +34,10 @@ function preview(summary, start) {
     ],
     sample,
   );
-  const ask = accepted > dry && `Start ringing ${plural(accepted - dry, "number")}?`;
+  const ask = ringing > 0 && `Start ringing ${plural(ringing, "number")}?`;
   return [
     figures(
-      ["Will be rung", count(accepted - dry), "outside quiet hours"],
+      ["Will be rung", count(ringing), "outside quiet hours"],
       ["Dry run", count(dry), "recorded, but never rung"],
       ["Repeated", count(summary.repeated), "already imported"],
       ["Refused", count(summary.refused), "see why below"],
