@@ -27,26 +27,36 @@ def schema_text() -> str:
 def new(
     name: Annotated[str, typer.Argument(help="Letters, digits and hyphens.")] = "my-agent",
     like: Annotated[str | None, typer.Option("--from", help="Start from a copy of this profile.")] = None,
+    extends: Annotated[str | None, typer.Option(help="Hold only what differs from this profile.")] = None,
+    prompt: Annotated[
+        bool, typer.Option("--prompt", help="Make a prompt agent, not a scripted one.")
+    ] = False,
     config: ConfigOption = None,
 ) -> None:
     """Make a working profile in your profiles folder."""
     if not NAME.fullmatch(name):
         raise HaanjiError(f"a profile's name has letters, digits, hyphens and underscores, unlike {name!r}")
+    if sum(map(bool, (like, extends, prompt))) > 1:
+        raise HaanjiError("give only one of --from, --extends and --prompt")
     settings = load_settings(config)
     if not settings.profile_dirs:
         raise HaanjiError("`profile_dirs` is empty, so there is nowhere to put a profile")
     folder = settings.profile_dirs[0] / name
     catalog = load_profiles(settings)
-    if name in catalog.names() and not like and not folder.exists():
+    if name in catalog.names() and not (like or extends) and not folder.exists():
         raise HaanjiError(
             f"that would replace the profile {name} with a blank one; "
             f"choose another name, or add `--from {name}` to change a copy"
         )
-    source = catalog.get(like).folder if like else STARTER
+    base = like or extends
+    source = catalog.get(base).folder if base else STARTER / ("prompt" if prompt else "flow")
     try:
-        shutil.copytree(
-            source, folder, ignore=shutil.ignore_patterns(*PRIVATE), copy_function=shutil.copyfile
-        )
+        if extends:
+            folder.mkdir(parents=True)
+            (folder / "profile.yaml").write_text(f"extends: {extends}\n", encoding="utf-8")
+        else:
+            ignore = shutil.ignore_patterns(*PRIVATE)
+            shutil.copytree(source, folder, ignore=ignore, copy_function=shutil.copyfile)
         (folder / "profile.schema.json").write_text(schema_text(), encoding="utf-8")
         (folder / ".gitignore").write_text("".join(f"{one}\n" for one in PRIVATE[:-1]), encoding="utf-8")
     except FileExistsError:

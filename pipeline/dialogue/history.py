@@ -1,8 +1,11 @@
 """What a model is shown of the call: only words that were heard, and tools that really ran."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
 from haanji.pipeline.llm.contract import CUT_OFF, Message, ToolCall, assistant_message
+from haanji.pipeline.secrets import Redact
 
 MAX_EARLIER_CHARACTERS = 8000
 _EARLIER = "Earlier in this call:"
@@ -41,11 +44,20 @@ class History:
         """Tell the model of something that nobody said, in the place of a caller's turn."""
         self.caller(f"[{happened}]", continues=False)
 
-    def tools(self, said: str, results: Sequence[tuple[ToolCall, dict[str, object]]]) -> None:
-        """The calls of one reply stay in one message, as Gemini signs only the first of them."""
-        if results:
-            self.messages.append(assistant_message(said, [call for call, _ in results]))
-            self.messages += [call.result(data) for call, data in results]
+    def tools(self, said: str, results: Sequence[tuple[ToolCall, dict[str, Any]]], redact: Redact) -> None:
+        """The calls of one reply stay in one message, as Gemini signs only the first of them.
+
+        Words may prove to be a secret only now that they have reached a tool, so all are redacted again.
+        """
+        if not results:
+            return
+        calls = [replace(call, arguments=redact(call.arguments)) for call, _ in results]
+        self.messages.append(assistant_message(said, calls))
+        self.messages = [
+            one if one["role"] == "tool" or one is self._reply else one | {"content": redact(one["content"])}
+            for one in self.messages
+        ]
+        self.messages += [call.result(redact(data)) for call, data in results]
 
     def start_reply(self) -> None:
         self._reply = None

@@ -1,9 +1,11 @@
 """Answers the turns that the script cannot: with a model, or with no model from the FAQ."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import takewhile
 from operator import eq
+from typing import Any
 
 from haanji.pipeline.dialogue import call_tools
 from haanji.pipeline.dialogue.call_tools import CHOOSE, END_CALL, WAIT, Handled, exits, refused
@@ -18,12 +20,12 @@ from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Action, Move, State, Wait
 from haanji.pipeline.dialogue.walker import Walker
 from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.pins import MASK
 from haanji.pipeline.llm.contract import (
     ChatModel,
     Message,
     ModelError,
     ToolCall,
-    assistant_message,
     new_call_id,
 )
 from haanji.pipeline.toolbox import ActionResult, ToolSpec
@@ -32,6 +34,8 @@ from haanji.telephony.events import EndReason
 MAX_ROUNDS = 5
 """Model requests in one turn, each after the last one's tools."""
 MAX_CALLS = 8
+REASSURE_S = 3.0
+"""A model that is still reasoning after this long gets "One moment" said for it."""
 SCREENER = "A call screener asks who is calling and why. Say so in one sentence, with no private details"
 NO_TRANSFER = "Nobody took the transfer, and the caller has been told. Offer to take a message"
 
@@ -111,7 +115,8 @@ class LlmResponder:
         """Report on a model's action that has just had the caller's yes."""
         signed = self._asked.extra_content if self._asked else None
         call = ToolCall(new_call_id(), result.tool, result.arguments, extra_content=signed)
-        self.history.tools("", [(call, result.brief())])
+        self.history.tools("", [(call, result.brief())], walker.toolbox.secrets.redact)
+        _note_fields(walker, result)
         if self.model and not await _settles(walker, result):
             await self._converse(self.model, walker, result)
 
@@ -143,12 +148,16 @@ class LlmResponder:
         draft = self._drafts.take(model, prompt, turn.words, state.lang)
         turn.on_abandon = draft.task.cancel
         reply, narrator = _Reply(offered=prompt.tools), Narrator(walker, may_ask=may_ask)
-        async for part in draft.read():
-            if isinstance(part, ToolCall):
-                reply.calls.append(part)
-            else:
-                reply.raw += part
-                narrator.feed(part)
+        reassuring = asyncio.get_running_loop().call_later(REASSURE_S, self._reassure, walker, narrator)
+        try:
+            async for part in draft.read():
+                if isinstance(part, ToolCall):
+                    reply.calls.append(part)
+                else:
+                    reply.raw += part
+                    narrator.feed(part)
+        finally:
+            reassuring.cancel()
         narrator.finish()
         _cite(walker, draft.passages)
         if draft.passages:
@@ -156,6 +165,11 @@ class LlmResponder:
         reply.sent, reply.said = draft.messages, " ".join(narrator.said)
         reply.calls = [] if turn.abandoned else reply.calls[:MAX_CALLS]
         return reply
+
+    @staticmethod
+    def _reassure(walker: Walker, narrator: Narrator) -> None:
+        if not narrator.said:
+            walker.turn.interject(walker.script.line(walker.state, "working"))
 
     def _log_request(self, walker: Walker, reply: _Reply) -> None:
         """Logs only the messages that the last request did not have, or a long call's log would swell."""
@@ -165,8 +179,11 @@ class LlmResponder:
         known = sum(takewhile(bool, map(eq, history, self._logged[1:])))
         prompt = (system if system != self._logged[:1] else []) + history[known:]
         self._logged = reply.sent
-        answer = assistant_message(reply.raw, [replace(call, extra_content=None) for call in reply.calls])
-        walker.log.event("llm", prompt=prompt, reply=answer)
+        calls = [{"name": call.name, "arguments": call.arguments} for call in reply.calls]
+        redact = walker.toolbox.secrets.redact
+        walker.log.event(
+            "llm", prompt=redact(prompt), reply=redact({"content": reply.raw, "tool_calls": calls})
+        )
 
     async def _advise(self, model: ChatModel, walker: Walker, move: Move) -> None:
         """In a scripted step: answer the remark or take an exit, and otherwise go back to the question."""
@@ -230,14 +247,16 @@ class LlmResponder:
         """Returns the results of the profile's tools, and whether the turn is over."""
         own = {tool.name for tool in own_tools(walker.script, walker.state, walker.toolbox.specs)}
         results: list[ActionResult] = []
-        told, over = [], False
+        told: list[tuple[ToolCall, dict[str, Any]]] = []
+        over = False
         for call in sorted(reply.calls, key=lambda call: call.name == END_CALL.name):
             if call.error or call.name not in {tool.name for tool in reply.offered}:
                 handled = refused(call.error or "that tool cannot be used now")
             elif call.name in own:
+                if any((call.name, call.arguments) == (one.name, one.arguments) for one, _ in told):
+                    walker.toolbox.new_request()  # Two colas in one reply are two colas, and no retry.
                 results.append(result := await walker.run(Action(call.name, call.arguments, "model")))
                 handled = Handled(result.brief(), await self._takes_over(walker, call, result))
-                call = replace(call, arguments=result.arguments)
                 self._progress.made()
             elif call.name == END_CALL.name and results:
                 handled = refused("First tell the caller what came of the other tools.")
@@ -249,7 +268,7 @@ class LlmResponder:
             told.append((call, handled.result))
             if over := handled.ends_turn:
                 break
-        self.history.tools(reply.said, told)
+        self.history.tools(reply.said, told, walker.toolbox.secrets.redact)
         return results, over
 
     async def _takes_over(self, walker: Walker, call: ToolCall, result: ActionResult) -> bool:
@@ -258,6 +277,7 @@ class LlmResponder:
             self._asked = call
             walker.ask(Wait.CONSENT, question=result.say, action=Action(call.name, call.arguments, "model"))
             return True
+        _note_fields(walker, result)
         return await _settles(walker, result)
 
 
@@ -267,6 +287,14 @@ async def _take_exit(walker: Walker, call: ToolCall) -> Handled:
         return refused("that is not one of the options")
     await walker.go(target)
     return Handled({"status": "done"}, ends_turn=True)
+
+
+def _note_fields(walker: Walker, result: ActionResult) -> None:
+    """A prompt agent has no `fields`. What it collected is what it gave the tool that settled the call."""
+    if result.outcome and walker.script.profile.spec.is_prompt_agent:
+        for name, value in result.arguments.items():
+            if value != MASK:
+                walker.log.event("field", name=name, value=value)
 
 
 def _ends_step(walker: Walker, result: ActionResult) -> bool:

@@ -60,3 +60,16 @@
   caller: [Go on]
   model: ["When do you open?"]
   expect: {says: [When do you open], never_says: [hours]}
+
+- name: through-a-menu-and-a-hold
+  caller:
+    - For bookings press one. For opening hours press two.
+    - All our staff are busy. Please stay on the line.
+    - Front desk, what is it about?
+    - We're open until five on Sunday
+  model:
+    - tools: [{name: press_keys, arguments: {keys: "2"}}]
+    - tools: [wait_on_hold]
+    - Hello, this is Alex, an automated assistant, asking about your Sunday hours.
+    - tools: [{name: complete_call, arguments: {summary: Open until 5 pm on Sunday}}]
+  expect: {outcome: completed, says: [your Sunday hours], never_says: [didn't quite get that]}

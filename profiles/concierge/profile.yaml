@@ -13,16 +13,14 @@ payload:
   opening_line: {required: false, max_length: 500, description: Said word for word after the disclosure}
   on_behalf_of: {required: false, max_length: 120, description: Whose assistant Alex is}
 
-lines:
-  screener: >-
-    This is Alex, an automated assistant, calling for {{ on_behalf_of or "a client" }} with a short request.
+turns: {max_call_s: 1800}  # Long enough to wait on hold.
 
 flow:
   give_up: stuck
   steps:
     greeting:
       say: >-
-        Hi, this is Alex, an automated assistant calling for {{ on_behalf_of or "a client" }}.
+        Hi, this is {{ persona }}, an automated assistant calling for {{ on_behalf_of or "a client" }}.
         This call is recorded.
         {{ opening_line or "Do you have a moment?" }}
       open:

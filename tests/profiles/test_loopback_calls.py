@@ -60,6 +60,12 @@ CALLS = {
         "chosen",
         ["Howrah Mail", "42 seats"],
     ),
+    "receptionist": (
+        "+919800000016",
+        {"": ["How much does a consultation cost?", "What is the cost of a consultation?"]},
+        None,
+        ["600"],
+    ),
     "recipe-coach": (
         "+919800000015",
         {"": ["What oven temperature for banana bread?", "Banana bread oven temperature."]},
@@ -79,10 +85,10 @@ def reply(request):
     """The model ends the concierge's call, and otherwise reads out the best passage that it was given."""
     if "complete_call" in str(request.get("tools")):
         return Reply(tools=[("complete_call", {"summary": "Open until five"})])
-    _, _, given = request["messages"][0]["content"].partition("\nPassages: ")
+    _, _, given = request["messages"][-1]["content"].partition("the caller's words: ")
     if not given:
         return "Sorry."
-    best = json.loads(given)[0]
+    best = json.JSONDecoder().raw_decode(given)[0][0]
     return f"From {best['source']}: {best['text'].rpartition('?')[2]}"
 
 
@@ -153,7 +159,7 @@ async def test_every_bundled_profile_holds_a_call(tmp_path, database_url):
             profiles={"rail-enquiry": {"search_url": search_url}},
             dialer={"test_numbers": [number for number, *_ in CALLS.values()]},
             trunks={
-                "main": phone.trunk | {"max_calls": 7, "calls_per_second": 7, "inbound_profile": INCOMING}
+                "main": phone.trunk | {"max_calls": 8, "calls_per_second": 8, "inbound_profile": INCOMING}
             },
             worker={"max_load": 1},
         ) as (engine, _),
@@ -183,7 +189,7 @@ async def test_every_bundled_profile_holds_a_call(tmp_path, database_url):
                     line = await phone.rung()
                 caller = Caller(line, engine.clock, steps[name])
                 calls.append(customers.create_task(talk(engine, name, caller)))
-                await caller.greeted.wait()  # Seven greetings at once can starve the voice.
+                await caller.greeted.wait()  # Eight greetings at once can starve the voice.
 
     records = [call.result() for call in calls]
     assert sorted(record["profile"] for record in records) == list(CALLS)

@@ -139,7 +139,7 @@ async def test_a_model_is_given_cited_passages_before_it_replies(opened):
         async with talking(coach, model=model, knowledge=knowledge) as talk:
             await talk.say("How hot is the oven for banana bread?")
         await model.close()
-    prompt = double.requests[0]["messages"][0]["content"]
+    prompt = double.requests[0]["messages"][-1]["content"]
     assert '"source": "cookbook.pdf, page 11"' in prompt and "175 degrees" in prompt
 
 
