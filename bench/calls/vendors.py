@@ -128,6 +128,7 @@ async def serve(word_ms, delays):
     await runner.setup()
     await web.TCPSite(runner, "127.0.0.1", 0, backlog=1024).start()
     async with drawing(ChatDouble, first_token_s=delays.first_token)([counted], word_s=WORD_S) as chat:
+        chat.strict = False  # It plays a hosted model, which takes turns in any order.
         chat.requests = chat.authorizations = nowhere
         gc.freeze()
         with Metronome() as metronome:

@@ -1,7 +1,8 @@
 """LiveKit Agents tuned for a scripted phone call.
 
 A fixed endpoint with no turn model; the model and the voice both started before the turn is certain;
-words streamed to the voice; scripted lines played from a cache; one thread for the VAD of every call.
+each sentence sent to the voice at once, as its plugin takes no single words;
+scripted lines played from a cache; one thread for the VAD of every call.
 """
 
 import asyncio
@@ -69,4 +70,6 @@ def make_session(order, **services):
 
 
 if __name__ == "__main__":
-    serve(make_session, tokenizer=tokenize.basic.WordTokenizer(ignore_punctuation=False))
+    serve(
+        make_session, tokenizer=tokenize.blingfire.SentenceTokenizer(min_sentence_len=1, stream_context_len=1)
+    )

@@ -35,7 +35,7 @@ def services(order, model=OpenAILLMService, **voice_options):
 def serve(make_worker, **options):
     """`make_worker(transport, order)` builds one call's pipeline."""
     logger.remove()
-    logger.add(sys.stderr, level="WARNING")
+    logger.add(sys.stderr, level="ERROR")
     app = FastAPI()
     app.get("/health")(lambda: "ok")
 
