@@ -61,6 +61,7 @@ class ChatDouble:
         self.authorizations = []
         self.connections = set()
         self.abandoned = 0
+        self.strict = True
 
     async def __aenter__(self):
         app = web.Application()
@@ -111,7 +112,7 @@ class ChatDouble:
         self.connections.add(request.transport.get_extra_info("peername"))
         if self.key and self.authorizations[-1] != f"Bearer {self.key}":
             return _error(401, f"Incorrect API key provided: {self.authorizations[-1]}")
-        if objection := _objection(body):
+        if self.strict and (objection := _objection(body)):
             return _error(400, objection)
         reply = self._next_reply(body)
         if reply.status != 200:
