@@ -239,6 +239,7 @@ async def _serve():
     double = ChatDouble(
         given.reply or ["Okay."], first_token_s=given.first_token, word_s=given.word, port=given.port
     )
+    double.strict = False  # Benchmarks send peers' histories too.
     async with double:
         print(double.url, flush=True)
         while True:
