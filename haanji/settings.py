@@ -32,6 +32,7 @@ from haanji.pipeline.knowledge.settings import KnowledgeSettings
 from haanji.pipeline.llm.settings import KEY_NAMES as MODEL_KEYS
 from haanji.pipeline.llm.settings import ModelSettings
 from haanji.pipeline.profile.catalog import Catalog
+from haanji.pipeline.service_loader import secrets_in as secret_arguments
 from haanji.pipeline.speech.settings import KEY_NAMES as SPEECH_KEYS
 from haanji.pipeline.speech.settings import SpeechSettings
 from haanji.settings_files import read_env, read_toml
@@ -247,8 +248,10 @@ def secrets_in(value: Any) -> list[str]:
         return [value.get_secret_value()]
     if isinstance(value, Settings):
         value = [vars(value), value.keys, value.sections]
-    elif isinstance(value, BaseModel | dict):
-        value = list((value if isinstance(value, dict) else vars(value)).values())
+    elif isinstance(value, BaseModel):
+        value = [field for _, field in value]
+    elif isinstance(value, dict):  # Such as a Pipecat service's arguments.
+        value = [*value.values(), *map(SecretStr, secret_arguments(value))]
     return [secret for item in value for secret in secrets_in(item)] if isinstance(value, list) else []
 
 

@@ -71,9 +71,20 @@ def _prepare(shape: Any, raw: Any, folder: Path, name: str) -> Any:
     if is_model(shape) and isinstance(raw, dict):
         fields = {field.alias or key: field.annotation for key, field in shape.model_fields.items()}
         for key in raw.keys() - fields.keys():
-            raise _unknown(name, key, fields)
+            if not (table := _named_table(shape, raw[key])):
+                raise _unknown(name, key, fields)
+            fields[key] = table
         return {key: _prepare(fields[key], item, folder, _dotted(name, key)) for key, item in raw.items()}
     return raw
+
+
+def _named_table(shape: Any, raw: Any) -> Any:
+    """The type of a table that the user names, such as `[speech.mine]`, if `raw` looks like one."""
+    if extra := shape.__annotations__.get("__pydantic_extra__"):
+        table = get_args(extra)[1]
+        if isinstance(raw, dict) and raw.keys() & table.model_fields.keys():
+            return table
+    return None
 
 
 def _from_text(text: str, name: str, *, listed: bool) -> Any:

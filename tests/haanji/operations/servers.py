@@ -28,6 +28,7 @@ KEYS = {KEY_NAMES[vendor]: KEY for chain in VENDORS.values() for vendor in chain
 
 def tables(database_url, double, town, **more):
     """Settings under which any number is rung at once through `town`, and speech comes from the double."""
+    urls = {vendor: {"url": double.url} for chain in VENDORS.values() for vendor in chain}
     return {
         "database_url": database_url,
         "token": TOKEN,
@@ -35,7 +36,7 @@ def tables(database_url, double, town, **more):
         "knowledge": {"enabled": False},
         "model": {"providers": []},
         "dialer": {"mode": "live", "quiet_hours": "none"},
-        "speech": VENDORS | {vendor: {"url": double.url} for chain in VENDORS.values() for vendor in chain},
+        "speech": VENDORS | urls | {"speakers": {"elevenlabs": "a-voice"}},
         "trunks": {"main": town.trunk},
     } | more
 
