@@ -48,7 +48,7 @@ async def measure(url, recogniser, voice):
 
 @pytest.mark.parametrize(
     ("recogniser", "voice"),
-    [("sarvam", "elevenlabs"), ("openai", "sarvam"), ("deepgram", "cartesia"), ("elevenlabs", "openai")],
+    [("sarvam", "elevenlabs"), ("openai", "sarvam"), ("deepgram", "cartesia"), ("elevenlabs", "elevenlabs")],
 )
 def test_cost_of_a_call(benchmark, recogniser, voice):
     configure_logging()

@@ -1,7 +1,7 @@
-"""Between a voice session and its speech providers.
+"""What a voice session and its speech providers say to each other.
 
-A session runs `Pipeline([*speech.ears, turns, *speech.voice])`. For each utterance it sends the ears one
-`UtteranceFrame`, then 8 kHz `InputAudioRawFrame`s, with a `FlushFrame` at every pause.
+For each utterance the session sends the STT stage one `UtteranceFrame`, then 8 kHz `InputAudioRawFrame`s,
+with a `FlushFrame` whenever it wants the words.
 """
 
 from collections.abc import Callable, Sequence
@@ -60,14 +60,20 @@ class PartialFrame(SystemFrame):
 
 
 @dataclass
-class EarsFailedFrame(SystemFrame):
+class SttFailedFrame(SystemFrame):
     """Every recogniser has failed, so a flush will get no answer."""
 
     detail: str
 
 
+EarsFailedFrame = SttFailedFrame
+
+
 class AudioSink(Protocol):
     """Where a phrase's audio goes; `haanji.media.playout.Utterance` is one."""
+
+    text: str
+    """What the transcript will say was spoken."""
 
     def append(self, samples: Samples) -> None: ...
 
@@ -82,9 +88,6 @@ class CallSpeech(Protocol):
 
     @property
     def ears(self) -> Sequence[FrameProcessor]: ...
-
-    @property
-    def voice(self) -> Sequence[FrameProcessor]: ...
 
     def prepare(self, phrases: Sequence[Say]) -> None:
         """Render these in the background, in order, behind any phrase that someone is waiting for."""

@@ -39,6 +39,7 @@ class DiskPhraseCache:
 
 
 def _name(voice: Provider, text: str) -> str:
-    return hashlib.sha256(
-        repr((voice.name, voice.lang, voice.model, voice.speaker, text)).encode()
-    ).hexdigest()
+    parts: tuple[object, ...] = voice.name, voice.lang, voice.model, voice.speaker, text
+    if voice.custom:
+        parts += (voice.custom.tts_args,)
+    return hashlib.sha256(repr(parts).encode()).hexdigest()

@@ -1,24 +1,29 @@
-"""Proves each configured provider the way that a call would use it."""
+"""Proves each configured speech provider the way that a call would use it."""
 
 import asyncio
 from collections.abc import Mapping
-from contextlib import aclosing
+from dataclasses import dataclass
 
 from pydantic import SecretStr
 
-from haanji.media.samples import RATE
 from haanji.pipeline.errors import HaanjiError
-from haanji.pipeline.expectation import Expectation
-from haanji.pipeline.llm.chat import KeyCheck
-from haanji.pipeline.speech.failover import describe
-from haanji.pipeline.speech.providers import JOBS, Job, Provider, Providers, base_language
-from haanji.pipeline.speech.settings import ANY_LANGUAGE, SpeechSettings
+from haanji.pipeline.failover import describe
+from haanji.pipeline.speech.local.models import LocalModels
+from haanji.pipeline.speech.providers import JOBS, LOCAL, Provider, Providers
+from haanji.pipeline.speech.settings import ANY_LANGUAGE, Job, SpeechSettings
 
-_PATIENCE_S = 10
+_DEADLINE_S = 5
 
 
-async def check_keys(settings: SpeechSettings, keys: Mapping[str, SecretStr]) -> list[KeyCheck]:
-    """Has each vendor in use hear half a second of silence and say one word, which costs next to nothing.
+@dataclass(frozen=True, slots=True)
+class ProviderCheck:
+    provider: str
+    ok: bool
+    detail: str
+
+
+async def check_keys(settings: SpeechSettings, keys: Mapping[str, SecretStr]) -> list[ProviderCheck]:
+    """Has each provider in use recognise one word or say one, which costs next to nothing.
 
     A request for an account's details would pass with a wrong model or speaker, or with no credit left.
     """
@@ -26,41 +31,41 @@ async def check_keys(settings: SpeechSettings, keys: Mapping[str, SecretStr]) ->
     used: dict[tuple[Job, str], Provider] = {}
     checks = []
     for job in JOBS:
-        named = [lang for lang in getattr(settings, job) if lang != ANY_LANGUAGE]
-        for lang in dict.fromkeys([*named, "en", "hi"]):
+        required = list(getattr(settings, job) or [ANY_LANGUAGE])
+        for lang in dict.fromkeys([*required, "en", "hi", *providers.other_languages]):
             try:
-                chain = providers.chain(job, lang)
+                chain = providers.check(job, lang)
             except HaanjiError as error:
-                if lang != "hi" or lang in named:
-                    checks.append(KeyCheck(f"{job} in {lang}", False, str(error)))
+                if lang in required:
+                    checks.append(
+                        ProviderCheck(f"{job} in {lang.replace(ANY_LANGUAGE, 'en')}", False, str(error))
+                    )
                 continue
-            used = {(job, each.name): each for each in chain if not each.is_local} | used
-    return [*checks, *await _try_all(used)] if used else checks
+            for provider in chain:
+                if provider.name != LOCAL:
+                    used.setdefault((job, provider.name), provider)
+    return [*checks, *await _try_all(settings, providers, list(used.values()))] if used else checks
 
 
-async def _try_all(used: dict[tuple[Job, str], Provider]) -> list[KeyCheck]:
-    from haanji.pipeline.speech.listening import Utterance
-    from haanji.pipeline.speech.vendors.clients import VendorClients, load
+async def _try_all(
+    settings: SpeechSettings, providers: Providers, used: list[Provider]
+) -> list[ProviderCheck]:
+    from haanji.pipeline.speech.services import Services
 
-    clients = VendorClients(load({name for _, name in used}), _PATIENCE_S / 2)
+    patient = settings.model_copy(update={"deadline_s": _DEADLINE_S, "local_processes": 1})
+    try:
+        services = Services(patient, LocalModels(settings), providers.presets)
+    except HaanjiError as error:
+        return [ProviderCheck("services", False, str(error))]
 
-    async def attempt(job: Job, provider: Provider) -> KeyCheck:
-        name = f"{provider.name} {job}"
+    async def attempt(provider: Provider) -> ProviderCheck:
+        name = f"{provider.name} {provider.job}"
         try:
-            async with asyncio.timeout(_PATIENCE_S):
-                if job == "recognition":
-                    silence = Utterance(Expectation(), provider.lang, bytearray(RATE))
-                    await clients.listen(provider).words(silence, RATE)
-                else:
-                    word = "नमस्ते।" if base_language(provider.lang) == "hi" else "Hello."
-                    async with aclosing(clients.synthesize(provider, word, afresh=True)) as pieces:
-                        if not [piece async for piece in pieces]:
-                            return KeyCheck(name, False, "it sent no audio")
+            return ProviderCheck(name, True, f"{provider.model} {await services.probe(provider)}")
         except Exception as error:
-            return KeyCheck(name, False, describe(error).replace(provider.key, "***"))
-        return KeyCheck(name, True, f"{provider.model} answers")
+            return ProviderCheck(name, False, provider.masked(describe(error)))
 
     try:
-        return await asyncio.gather(*(attempt(job, provider) for (job, _), provider in used.items()))
+        return await asyncio.gather(*map(attempt, used))
     finally:
-        await clients.close()
+        await services.close()

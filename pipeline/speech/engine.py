@@ -4,7 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Iterable, Mapping
 from contextlib import suppress
-from importlib import import_module
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -13,14 +13,16 @@ from pydantic import SecretStr
 from haanji.media.samples import Samples
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.failover import ProviderError
 from haanji.pipeline.record import CallLog
 from haanji.pipeline.speech.chains import Chains
 from haanji.pipeline.speech.disk_cache import DiskPhraseCache
-from haanji.pipeline.speech.failover import PATIENCE_S, Limits, SpeechError
+from haanji.pipeline.speech.health import Health
+from haanji.pipeline.speech.limits import PATIENCE_S, Limits
 from haanji.pipeline.speech.local.models import LocalModels
 from haanji.pipeline.speech.phrases import Phrases
-from haanji.pipeline.speech.providers import COMPATIBLE, JOBS, LOCAL, Job, Providers
-from haanji.pipeline.speech.settings import ANY_LANGUAGE, SpeechChoice, SpeechSettings
+from haanji.pipeline.speech.providers import JOBS, LOCAL, Provider, Providers
+from haanji.pipeline.speech.settings import ANY_LANGUAGE, Job, SpeechChoice, SpeechSettings
 
 if TYPE_CHECKING:
     from haanji.pipeline.speech.contract import CallSpeech
@@ -45,6 +47,7 @@ class SpeechEngine:
         self._disk_cache = DiskPhraseCache(disk_cache) if disk_cache else None
         self._providers = Providers(settings, keys or {})
         self._models = LocalModels(settings)
+        self._health = Health(self._probe, self._local_fault)
         self._running: tuple[Services, Phrases] | None = None
         self.timers = (self._models.recogniser_worked_s, self._models.voice_worked_s)
         """Each gives the seconds that a local model has worked so far."""
@@ -72,11 +75,13 @@ class SpeechEngine:
             for outcome in await asyncio.gather(*loading, self._connect(), return_exceptions=True):
                 if outcome:
                     raise outcome
+            await self._started()[0].load(self._models_in_process(everyone))
         except BaseException:
             await self.close()
             raise
 
     async def close(self) -> None:
+        await self._health.close()
         if self._running:
             (services, phrases), self._running = self._running, None
             await phrases.close()
@@ -85,8 +90,20 @@ class SpeechEngine:
 
     def check(self, lang: str, choice: SpeechChoice | None = None) -> str:
         """Who would hear and speak a call in this language. Raises HaanjiError if nobody can."""
-        ears, voice = (" or ".join(p.name for p in self._providers.chain(job, lang, choice)) for job in JOBS)
-        return f"heard by {ears}, and spoken by {voice}"
+        stt, tts = (" or ".join(p.name for p in self._providers.chain(job, lang, choice)) for job in JOBS)
+        return f"heard by {stt}, and spoken by {tts}"
+
+    def fault(self, lang: str, choice: SpeechChoice | None = None) -> str | None:
+        """Why a call in this language could not be heard or spoken just now. It is cheap to ask often.
+
+        Asking about providers that are down has them tested in the background, so a fault clears by itself.
+        """
+        try:
+            chains = {job: self._providers.chain(job, lang, choice) for job in JOBS}
+        except HaanjiError as error:
+            return str(error)
+        faults = [f"no {job} works ({why})" for job in JOBS if (why := self._health.fault(chains[job]))]
+        return "; ".join(faults) or None
 
     def unprepared(self) -> int:
         """The calls whose lines the local voice has yet to render."""
@@ -94,15 +111,15 @@ class SpeechEngine:
 
     def for_call(self, lang: str, choice: SpeechChoice | None, log: CallLog) -> "CallSpeech":
         from haanji.pipeline.speech.call import SpeechForCall
-        from haanji.pipeline.speech.ears import Ears
+        from haanji.pipeline.speech.stt import SttProcessor
 
         services, phrases = self._started()
-        recognisers = Chains(self._providers, "recognition", choice, log)
+        recognisers = Chains(self._providers, "recognition", choice, log, self._health)
         recognisers.order(lang)
         limits = Limits(self._settings.deadline_s, self._patience_s)
-        ears = Ears(recognisers, services.listen, lang, limits)
-        voices = Chains(self._providers, "voice", choice, log)
-        return SpeechForCall(ears, voices, lang, phrases, services, limits)
+        stt = SttProcessor(recognisers, services.recognizer, lang, limits)
+        voices = Chains(self._providers, "voice", choice, log, self._health)
+        return SpeechForCall(stt, voices, lang, phrases, services, limits)
 
     async def synthesize(self, text: str, lang: str = "en-IN", voice: str | None = None) -> Samples:
         """Speak with a local voice, whatever vendors are configured."""
@@ -117,7 +134,7 @@ class SpeechEngine:
         try:
             with render.awaiting():
                 await render.finished()
-        except SpeechError as error:
+        except ProviderError as error:
             raise HaanjiError(f"Cannot say {text!r}: {error}") from error
         return render.phrase().samples
 
@@ -130,10 +147,27 @@ class SpeechEngine:
             raise RuntimeError("the speech engine is not running")
         return self._running
 
+    async def _probe(self, provider: Provider) -> None:
+        await self._started()[0].probe(provider)
+
+    def _local_fault(self, provider: Provider) -> str | None:
+        if provider.speaker in self._missing:
+            return "its model could not be loaded"
+        return self._models.fault(provider.speaker)
+
+    def _models_in_process(self, choices: list[SpeechChoice]) -> list[Provider]:
+        """The users' own local services that any of these choices names."""
+        found = []
+        for table, job, choice in product(self._settings.custom.values(), JOBS, choices):
+            for lang in table.languages:
+                with suppress(HaanjiError):
+                    found += self._providers.chain(job, lang, choice)
+        return [provider for provider in dict.fromkeys(found) if provider.custom and provider.is_local]
+
     def _check_settings(self) -> None:
         for job in JOBS:
             for lang in getattr(self._settings, job):
-                self._providers.chain(job, "en" if lang == ANY_LANGUAGE else lang)
+                self._providers.check(job, lang)
 
     async def _warm(
         self, job: Job, choices: list[SpeechChoice], start: Callable[[str], Awaitable[object]]
@@ -144,7 +178,7 @@ class SpeechEngine:
             for lang in {"en", *choice.speakers.get("local", ())} - {ANY_LANGUAGE}:
                 with suppress(HaanjiError):
                     for place, provider in enumerate(self._providers.chain(job, lang, choice)):
-                        if provider.is_local:
+                        if provider.name == LOCAL:
                             needed = place == 0 and choice is self._settings
                             leads[provider.speaker] = leads.get(provider.speaker, False) or needed
         for speaker, needed in leads.items():
@@ -158,17 +192,12 @@ class SpeechEngine:
                 logger.warning("A local model for %s cannot be used: %s", job, error)
 
     async def _connect(self) -> None:
-        await asyncio.to_thread(
-            import_module, "haanji.pipeline.speech.call"
-        )  # Pipecat takes a second to import.
-        from haanji.pipeline.speech.services import Services
+        def load() -> "Services":  # Pipecat takes a second to import.
+            from haanji.pipeline.speech import call, services  # noqa: F401
 
-        vendors = None
-        if names := [*self._providers.keys, *([COMPATIBLE] if self._settings.compatible else [])]:
-            clients = await asyncio.to_thread(import_module, "haanji.pipeline.speech.vendors.clients")
-            modules = await asyncio.to_thread(clients.load, names)
-            vendors = clients.VendorClients(modules, self._settings.deadline_s)
-        services = Services(self._models, vendors)
+            return services.Services(self._settings, self._models, self._providers.presets)
+
+        services = await asyncio.to_thread(load)
         limit_bytes = self._settings.cache_mb * 2**20
         if self._disk_cache:
             await asyncio.to_thread(self._disk_cache.load)

@@ -11,10 +11,12 @@ import numpy as np
 
 from haanji.media.resample import Resampler
 from haanji.media.samples import RATE, Samples
+from haanji.pipeline.failover import ProviderError, describe
 from haanji.pipeline.speech.disk_cache import DiskPhraseCache
-from haanji.pipeline.speech.failover import BackgroundTasks, SpeechError, describe
 from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.sentence import Sentence
 from haanji.pipeline.speech.silence import SilenceTrimmer
+from haanji.pipeline.tasks import BackgroundTasks
 
 if TYPE_CHECKING:
     from haanji.pipeline.speech.contract import AudioSink
@@ -35,7 +37,7 @@ class WordStart:
 
 
 Pieces = AsyncGenerator[Pcm | WordStart, None]
-Synthesize = Callable[[Provider, str, asyncio.Event, bool], Pieces]
+Synthesize = Callable[[Provider, str | Sentence, asyncio.Event, bool], Pieces]
 """Takes a voice, a text, an event that is set while a caller waits, and whether to use a new connection."""
 
 
@@ -117,7 +119,7 @@ class Render:
                     resampler = resampler or Resampler(piece.rate)
                     samples = resampler.feed(piece.data)
                     if (length := length + len(samples)) > _LONGEST_SAMPLES:
-                        raise SpeechError("the phrase is over five minutes long")
+                        raise ProviderError("the phrase is over five minutes long")
                     if len(samples := trimmer.feed(samples)):
                         self.chunks.append(samples)
                 if trimmer.audible:
@@ -127,7 +129,7 @@ class Render:
         if resampler and len(samples := trimmer.feed(resampler.flush())):
             self.chunks.append(samples)
         if not self.chunks:
-            raise SpeechError("the voice gave no sound")
+            raise ProviderError("the voice gave no sound")
 
     def end(self, error: str | None) -> None:
         self._done, self._error = True, error
@@ -139,7 +141,7 @@ class Render:
 
     def _check(self) -> None:
         if self._error:
-            raise SpeechError(self._error)
+            raise ProviderError(self._error)
 
 
 class Phrases:
@@ -162,7 +164,7 @@ class Phrases:
         self._tasks = BackgroundTasks()
         self.size_bytes = 0
         self.vital: set[str] = set()
-        """The texts whose audio also goes on the disk_cache."""
+        """The texts whose audio also is kept on disk."""
         self.preparing: Counter[str] = Counter()
         """By provider, the calls that have a phrase waiting to be rendered ahead of time."""
 
@@ -185,6 +187,12 @@ class Phrases:
         render.keep |= keep
         return render
 
+    def stream(self, voice: Provider, sentence: Sentence, *, afresh: bool) -> Render:
+        """Renders a sentence while it is written. It is neither shared nor kept."""
+        render = Render()
+        self._tasks.start(self._run(render, voice, sentence, afresh))
+        return render
+
     async def prepare(self, voice: Provider, text: str) -> None:
         self.preparing[voice.name] += 1
         try:
@@ -194,7 +202,9 @@ class Phrases:
 
     async def _prepare(self, voice: Provider, text: str) -> None:
         """Calls take turns at a few slots, which leaves the rest of a vendor's limit to waiting callers."""
-        async with self._slots.setdefault(voice.name, asyncio.Semaphore(self._background_renders)):
+        # A model in this process has no queue of low priority, so a caller waits behind one phrase at most.
+        slots = 1 if voice.custom and voice.is_local else self._background_renders
+        async with self._slots.setdefault(voice.name, asyncio.Semaphore(slots)):
             if self.cached(voice, text):
                 return
             if not (joined := self._renders.get((voice, text))):
@@ -206,18 +216,18 @@ class Phrases:
     async def close(self) -> None:
         await self._tasks.cancel()
 
-    async def _run(self, render: Render, voice: Provider, text: str, afresh: bool) -> None:
+    async def _run(self, render: Render, voice: Provider, text: str | Sentence, afresh: bool) -> None:
         error: str | None = "the engine is closing"
         try:
             await render.fill(self._synthesize(voice, text, render.awaited, afresh))
             error = None
-            if render.keep and (voice, text) not in self._cache:
-                self._store((voice, text), render.phrase())
+            if render.keep and (voice, str(text)) not in self._cache:
+                self._store((voice, str(text)), render.phrase())
         except Exception as failure:
-            error = describe(failure)
+            error = voice.masked(describe(failure))
         finally:
-            if self._renders.get((voice, text)) is render:
-                del self._renders[voice, text]
+            if self._renders.get((voice, str(text))) is render:
+                del self._renders[voice, str(text)]
             render.end(error)
 
     def _store(self, key: tuple[Provider, str], phrase: Phrase) -> None:

@@ -1,54 +1,126 @@
-"""From a provider to the Pipecat service that does its work."""
+"""Leads from a provider to what does its work: a local model, or a Pipecat service in the adapter."""
 
 import asyncio
-from contextlib import AbstractContextManager, nullcontext
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
+from contextlib import AbstractContextManager, aclosing, nullcontext
+from functools import partial
+from pathlib import Path
+from typing import Any
 
-from pipecat.frames.frames import TTSAudioRawFrame
+import soundfile
 
-from haanji.pipeline.speech.listening import BatchListener, Listener
-from haanji.pipeline.speech.local.models import LocalModels
-from haanji.pipeline.speech.local.services import MoonshineService, PiperService
+from haanji.media.samples import RATE
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.failover import ProviderError
+from haanji.pipeline.speech.adapter.factory import ServiceFactory
+from haanji.pipeline.speech.adapter.host import Hosts
+from haanji.pipeline.speech.adapter.pool import ConnectionPool, ModelPool
+from haanji.pipeline.speech.adapter.stt import SegmentedStt, StreamingStt
+from haanji.pipeline.speech.adapter.tts import Tts
+from haanji.pipeline.speech.local.models import LocalModels, clauses
 from haanji.pipeline.speech.phrases import Pcm, Pieces
-from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.providers import LOCAL, Provider
+from haanji.pipeline.speech.recognition import BatchRecognizer, Recognizer, Utterance, Words
+from haanji.pipeline.speech.sentence import Sentence
+from haanji.pipeline.speech.settings import SpeechSettings
 
-if TYPE_CHECKING:
-    from haanji.pipeline.speech.vendors.clients import VendorClients
+_PROBE_S, _LOCAL_PROBE_S = 10, 120
+_PROBE_CLIP = Path(__file__).with_name("hello.wav")  # Piper's en_US-kristin-medium, which is public domain.
 
 
 class Services:
-    def __init__(self, models: LocalModels, vendors: "VendorClients | None") -> None:
+    def __init__(self, settings: SpeechSettings, models: LocalModels, presets: Iterable[str]) -> None:
+        """This blocks while it imports the providers' code."""
+        self._deadline_s = settings.deadline_s
+        self._copies = settings.local_processes
         self._models = models
-        self._optional_vendors = vendors
-        self._moonshine = MoonshineService(models)
-        self._pipers: dict[str, PiperService] = {}
+        self._factory = ServiceFactory(settings, presets)
+        self._hosts = Hosts()
+        self._pools: dict[Provider, ConnectionPool[Any] | ModelPool[Any]] = {}
 
-    @property
-    def _vendors(self) -> "VendorClients":
-        assert self._optional_vendors, "only configured vendors get into a chain"
-        return self._optional_vendors
+    def recognizer(self, provider: Provider) -> Recognizer:
+        if provider.name == LOCAL:
+            return BatchRecognizer(provider, self._moonshine, nullcontext())
+        if self._factory.is_segmented(provider):
+            return BatchRecognizer(provider, partial(self._transcribe, provider), self.warm(provider))
+        return StreamingStt(self._hosts, provider, partial(self._factory.make, provider), self._deadline_s)
 
-    def listen(self, provider: Provider) -> Listener:
-        if provider.is_local:
-            return BatchListener(self._moonshine.run_stt, local=True)
-        return self._vendors.listen(provider)
+    def warm(self, provider: Provider) -> AbstractContextManager[None]:
+        """Keeps a pooled service ready for as long as the result is held."""
+        return self._pool(provider).warm() if self._is_pooled(provider) else nullcontext()
 
-    def warm(self, voice: Provider) -> AbstractContextManager[None]:
-        """Keeps a connection ready for as long as it is held."""
-        return nullcontext() if voice.is_local else self._vendors.warm(voice)
+    async def load(self, providers: Iterable[Provider]) -> None:
+        """Waits until these services, which run models on this machine, have loaded them."""
+        for provider in filter(self._is_pooled, providers):
+            try:
+                async with self._pool(provider).borrow(afresh=False) as host:
+                    await host.service()
+            except ProviderError as error:
+                raise HaanjiError(f"speech.{provider.name} cannot start: {error}") from error
 
-    def synthesize(self, voice: Provider, text: str, awaited: asyncio.Event, afresh: bool) -> Pieces:
-        if voice.is_local:
-            return self._piper(voice.speaker, text, awaited)
-        return self._vendors.synthesize(voice, text, afresh)
+    async def synthesize(
+        self, voice: Provider, text: str | Sentence, awaited: asyncio.Event, afresh: bool
+    ) -> Pieces:
+        if isinstance(text, Sentence) and not voice.streams_text:
+            text = await text.whole()
+        if voice.name == LOCAL:
+            async for pcm in self._models.render(voice.speaker, str(text), awaited):
+                yield Pcm(pcm, RATE)
+            return
+        # A model on this machine renders nothing until it has rendered everything.
+        parts: Iterable[str | Sentence] = (
+            clauses(text) if voice.is_local and isinstance(text, str) else [text]
+        )
+        for part in parts:
+            async with self._pool(voice).borrow(afresh) as host, aclosing(host.say(part)) as pieces:
+                async for piece in pieces:
+                    if isinstance(piece, Pcm) or not voice.is_local:
+                        yield piece
+
+    async def probe(self, provider: Provider) -> str:
+        """Has a provider hear or say one real word, as a call would. Raises if it cannot."""
+        async with asyncio.timeout(_LOCAL_PROBE_S if provider.is_local else _PROBE_S):
+            if provider.job == "voice":
+                word = "नमस्ते।" if provider.language == "hi" else "Hello."
+                pieces = self.synthesize(provider, word, asyncio.Event(), afresh=True)
+                if not [piece async for piece in pieces if isinstance(piece, Pcm) and piece.data]:
+                    raise ProviderError("it sent no audio")
+                return "speaks"
+            audio = bytearray(soundfile.read(_PROBE_CLIP, dtype="int16")[0].tobytes())
+            recognizer = self.recognizer(provider)
+            try:
+                words = await recognizer.commit(Utterance(Expectation(), provider.lang, 0, audio), len(audio))
+            finally:
+                recognizer.close()
+            if not words.text:
+                raise ProviderError("it was played a greeting and recognised no word")
+            return f'heard "{words.text}"'
 
     async def close(self) -> None:
-        if self._optional_vendors:
-            await self._optional_vendors.close()
+        for pool in self._pools.values():
+            pool.close()
+        await self._hosts.close()
+        await self._factory.close()
 
-    async def _piper(self, speaker: str, text: str, awaited: asyncio.Event) -> Pieces:
-        if speaker not in self._pipers:
-            self._pipers[speaker] = PiperService(self._models, speaker)
-        async for frame in self._pipers[speaker].run_tts(text, "", awaited):
-            if isinstance(frame, TTSAudioRawFrame):
-                yield Pcm(frame.audio, frame.sample_rate)
+    async def _moonshine(self, pcm: bytes, expectation: Expectation) -> Words:
+        text, confidence = await self._models.transcribe(pcm, expectation)
+        return Words.of(text, None, confidence)
+
+    async def _transcribe(self, provider: Provider, pcm: bytes, _: Expectation) -> Words:
+        async with self._pool(provider).borrow(afresh=False) as host:
+            words: Words = await host.transcribe(pcm)
+            return words
+
+    def _is_pooled(self, provider: Provider) -> bool:
+        return provider.name != LOCAL and (provider.job == "voice" or self._factory.is_segmented(provider))
+
+    def _pool(self, provider: Provider) -> ConnectionPool[Any] | ModelPool[Any]:
+        if provider not in self._pools:
+            arguments = self._hosts, provider, partial(self._factory.make, provider)
+            voice = provider.job == "voice"
+            start = partial(Tts, *arguments, self._deadline_s) if voice else partial(SegmentedStt, *arguments)
+            self._pools[provider] = (
+                ModelPool(start, self._copies) if provider.is_local else ConnectionPool(start)
+            )
+        return self._pools[provider]

@@ -70,7 +70,7 @@ class CallPipeline:
             user_turn_stop_timeout=NEVER_S,
             enable_direct_mode=True,
         )
-        self._pipeline = Pipeline([*speech.ears, self._turns, *speech.voice])
+        self._pipeline = Pipeline([*speech.ears, self._turns])
         self._worker = PipelineWorker(
             self._pipeline,
             params=PipelineParams(audio_in_sample_rate=RATE, audio_out_sample_rate=RATE),

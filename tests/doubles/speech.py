@@ -17,7 +17,7 @@ from pydantic import SecretStr
 from haanji.pipeline.speech.settings import KEY_NAMES, SpeechSettings
 from tests.doubles.speech_recognition import RECOGNISERS, upload
 from tests.doubles.speech_voices import VOICES, download
-from tests.doubles.speech_wire import DOUBLE, KEY, admit
+from tests.doubles.speech_wire import DOUBLE, KEY
 from tests.support import ROOT
 
 KEYS = {name: SecretStr(KEY) for name in KEY_NAMES.values()}
@@ -25,7 +25,8 @@ KEYS = {name: SecretStr(KEY) for name in KEY_NAMES.values()}
 
 def speech_settings(url, **settings):
     """Settings that aim every vendor at a double."""
-    return SpeechSettings.model_validate({vendor: {"url": url} for vendor in KEY_NAMES} | settings)
+    vendors = {vendor: {"url": url} for vendor in KEY_NAMES}
+    return SpeechSettings.model_validate(vendors | {"speakers": {"elevenlabs": "a-voice"}} | settings)
 
 
 class SpeechDouble:
@@ -39,6 +40,10 @@ class SpeechDouble:
         self.script, self.word_ms = list(script), word_ms
         self.transcripts = deque()
         self.language = None
+        self.partials = True
+        self.recognise = None
+        """A real recogniser in place of the script: an async function from 8 kHz samples to text."""
+        self.contexts = set()
         self.silence_ms = 0
         """Before and after each phrase."""
         self.odd_chunks = False
@@ -56,7 +61,8 @@ class SpeechDouble:
 
     def fail(self, vendor, job, fault, times=math.inf):
         """`refuse` (429) and `hang` meet a new connection; `error` (a rate limit, in band), `stall`, `drop`
-        (half way), `freeze` (half way, staying open) and `mute` (alive, but no transcript) meet a request."""
+        (half way), `freeze` (half way, staying open) and `mute` (alive, but no transcript) meet a request.
+        So do Sarvam's `warn` (an error that is not fatal) and Deepgram's `unmarked` (no `from_finalize`)."""
         self._faults[vendor, job] = [fault, times]
 
     def fault(self, vendor, job, *among, use=True):
@@ -82,10 +88,8 @@ class SpeechDouble:
         app[DOUBLE] = self
         for socket in (*RECOGNISERS, *VOICES):
             app.router.add_get(socket.path, socket.handle)
-        for prefix in ("", "/compatible"):
-            app.router.add_post(prefix + "/v1/audio/transcriptions", upload)
-            app.router.add_post(prefix + "/v1/audio/speech", download)
-        app.router.add_get("/v1/models/{model}", _model)
+        app.router.add_post("/compatible/v1/audio/transcriptions", upload)
+        app.router.add_post("/compatible/v1/audio/speech", download)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", self._port, backlog=1024).start()
@@ -95,11 +99,6 @@ class SpeechDouble:
     async def __aexit__(self, *_):
         self.drop_all()
         await self._runner.cleanup()
-
-
-async def _model(request):
-    await admit(request, "openai", "models", "Authorization", "Bearer ")
-    return web.json_response({"id": request.match_info["model"], "object": "model"})
 
 
 @contextmanager

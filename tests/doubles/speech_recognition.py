@@ -10,10 +10,12 @@ import soundfile
 from aiohttp import web
 
 from haanji.media.g711 import PCMU
+from haanji.media.resample import resample
 from tests.doubles.speech_wire import DOUBLE, VendorSocket, admit
 
 _SOUND = 500
 _PARTIAL_AFTER_S = 0.2
+_REAL_PARTIAL_S = 0.5
 
 
 def _sounding(samples):
@@ -35,11 +37,19 @@ class Recogniser(VendorSocket):
 
     async def audio(self, pcm):
         self.chunks.append(samples := np.frombuffer(pcm, np.int16))
-        if _sounding(samples):
+        if self.double.recognise:
+            await self.real_partial()
+        elif _sounding(samples):
             before, self.sound_s = self.sound_s, self.sound_s + len(samples) / self.rate
             mute = self.double.fault(self.vendor, self.job, "mute", use=False)
-            if before < _PARTIAL_AFTER_S <= self.sound_s and not mute:
+            if before < _PARTIAL_AFTER_S <= self.sound_s and self.double.partials and not mute:
                 await self.send(self.partial(self.upcoming().partition(" ")[0]))
+
+    async def real_partial(self):
+        samples = np.concatenate(self.chunks)
+        if self.double.partials and len(samples) >= (self.sound_s + _REAL_PARTIAL_S) * self.rate:
+            self.sound_s = len(samples) / self.rate
+            await self.send(self.partial(await self.double.recognise(resample(samples, self.rate))))
 
     async def commit(self):
         samples, sounded = np.concatenate([np.zeros(0, np.int16), *self.chunks]), self.sound_s > 0
@@ -48,12 +58,14 @@ class Recogniser(VendorSocket):
         if len(samples) < self.shortest_s * self.rate:
             await self.send(self.too_short)
         elif not await self.refuses() and not self.double.fault(self.vendor, self.job, "mute"):
-            self.later(self.double.final_s, self.answer, sounded)
+            self.later(self.double.final_s, self.answer, samples, sounded)
 
-    async def answer(self, sounded):
+    async def answer(self, samples, sounded):
         self.breaks_off()
         text = self.upcoming() if sounded else ""
-        if sounded and not self.stalled:
+        if self.double.recognise:
+            text = await self.double.recognise(resample(samples, self.rate))
+        elif sounded and not self.stalled:
             self.turn += 1
             if self.double.transcripts:
                 self.double.transcripts.popleft()
@@ -80,6 +92,8 @@ class Sarvam(Recogniser):
                 self.speaking = True
             case "speech_end" if self.speaking:
                 self.speaking = False
+                if self.double.fault(self.vendor, self.job, "warn"):
+                    await self.send({"event": "error", "code": "slow_audio", "is_fatal": False})
                 await self.commit()
             case "ping":
                 self.kept_alive()
@@ -165,7 +179,9 @@ class Deepgram(Recogniser):
         """A longer turn comes as several finals."""
         head, _, last = text.rpartition(" ")
         earlier = [self.partial(head, is_final=True)] if head else []
-        return [*earlier, self.partial(last, is_final=True, from_finalize=True)]
+        # developers.deepgram.com/docs/finalize: with little audio buffered, no `from_finalize` may come.
+        marked = not self.double.fault(self.vendor, self.job, "unmarked")
+        return [*earlier, self.partial(last, is_final=True, from_finalize=marked)]
 
 
 class ElevenLabs(Recogniser):
@@ -195,7 +211,7 @@ RECOGNISERS = Sarvam, OpenAI, Deepgram, ElevenLabs
 
 
 async def upload(request):
-    double, vendor = request.app[DOUBLE], "compatible" if "compatible" in request.path else "openai"
+    double, vendor = request.app[DOUBLE], "compatible"
     await admit(request, vendor, "recognition", "Authorization", "Bearer ")
     form = await request.post()
     samples, _ = soundfile.read(io.BytesIO(form["file"].file.read()), dtype="int16")

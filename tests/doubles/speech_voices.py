@@ -3,6 +3,7 @@
 import asyncio
 import struct
 from base64 import b64encode
+from collections import Counter
 from functools import lru_cache
 from typing import ClassVar
 
@@ -11,7 +12,7 @@ from aiohttp import web
 
 from tests.doubles.speech_wire import DOUBLE, VendorSocket, admit
 
-PITCH_HZ = {"elevenlabs": 300, "sarvam": 400, "cartesia": 500, "openai": 600, "compatible": 700}
+PITCH_HZ = {"elevenlabs": 300, "sarvam": 400, "cartesia": 500, "compatible": 700}
 
 
 @lru_cache(maxsize=256)
@@ -32,9 +33,12 @@ class Voice(VendorSocket):
     def __init__(self, request, socket):
         super().__init__(request, socket)
         self.cancelled = set()
+        self.spoken_ms = Counter()
+        """By context, for word times that count from its start."""
 
     async def say(self, text, context, rate):
         self.double.spoken.append((self.vendor, text.strip()))
+        self.double.contexts.add(context)
         if await self.refuses():
             self.cancelled.add(context)
         else:
@@ -145,7 +149,9 @@ class Cartesia(Voice):
             self.finish(context, {"type": "done", "context_id": context, "done": True})
 
     def messages(self, audio, context, times):
-        words = {"words": [word for word, _ in times], "start": [start_ms / 1000 for _, start_ms in times]}
+        starts = [(self.spoken_ms[context] + start_ms) / 1000 for _, start_ms in times]
+        words = {"words": [word for word, _ in times], "start": starts}
+        self.spoken_ms[context] += len(times) * self.double.word_ms
         stamps = [{"type": "timestamps", "context_id": context, "word_timestamps": words}] if times else []
         return [{"type": "chunk", "context_id": context, "data": audio}, *stamps]
 
@@ -154,7 +160,7 @@ VOICES = ElevenLabs, Sarvam, Cartesia
 
 
 async def download(request):
-    double, vendor = request.app[DOUBLE], "compatible" if "compatible" in request.path else "openai"
+    double, vendor = request.app[DOUBLE], "compatible"
     await admit(request, vendor, "voice", "Authorization", "Bearer ")
     body = await request.json()
     double.spoken.append((vendor, body["input"]))
@@ -163,7 +169,7 @@ async def download(request):
     if fault == "error":
         raise web.HTTPInternalServerError
     await (asyncio.Future() if fault == "stall" else asyncio.sleep(double.first_audio_s))
-    rate, header = double.compatible_rate if vendor == "compatible" else 24000, b""
+    rate, header = double.compatible_rate, b""
     if body["response_format"] == "wav" and double.wav_header:
         fields = b"RIFF", 2**32 - 1, b"WAVEfmt ", 16, 1, 1, rate, 2 * rate, 2, 16, b"data", 2**32 - 1
         header = struct.pack("<4sI8sIHHIIHH4sI", *fields)

@@ -55,7 +55,8 @@ class VendorSocket:
             self.double.sockets.discard(self)
 
     async def opened(self):
-        self.note(self.query)
+        values = {name: self.query.getall(name) for name in self.query}
+        self.note({name: each if len(each) > 1 else each[0] for name, each in values.items()})
 
     def note(self, settings):
         self.double.sessions.append((self.vendor, self.job, dict(settings)))

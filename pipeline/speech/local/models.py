@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator
 
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
-from haanji.pipeline.speech.failover import SpeechError
+from haanji.pipeline.failover import ProviderError
 from haanji.pipeline.speech.local.processes import ModelProcesses
 from haanji.pipeline.speech.models import RECOGNISER_FILES, fetch, fetch_voice
 from haanji.pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
@@ -101,6 +101,11 @@ class LocalModels:
                 self._clauses.popitem(last=False)
             yield pcm
 
+    def fault(self, voice: str) -> str | None:
+        """Why a voice, or with "" the recogniser, cannot answer a caller now."""
+        processes = (self.voices and self.voices[0]) if voice else self.recogniser
+        return processes.fault if processes else None
+
     def recogniser_worked_s(self) -> float:
         return self.recogniser.worked_s if self.recogniser else 0
 
@@ -116,6 +121,6 @@ class LocalModels:
 async def _loaded(processes: ModelProcesses) -> ModelProcesses:
     try:
         await processes.ready()
-    except SpeechError as error:
+    except ProviderError as error:
         raise HaanjiError(f"The local speech model {error}") from error
     return processes

@@ -1,4 +1,4 @@
-"""The parent's side of the model processes: one queue, and children that are restarted when they die."""
+"""The parent's side of the model processes: one queue, and children restarted if they die or hang."""
 
 import asyncio
 import logging
@@ -9,20 +9,25 @@ import subprocess
 import sys
 import time
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
-from haanji.pipeline.speech.failover import BackgroundTasks, SpeechError, describe
+import psutil
+
+from haanji.pipeline.failover import ProviderError, describe
 from haanji.pipeline.speech.local.child import LENGTH, pack
+from haanji.pipeline.tasks import BackgroundTasks
 
 logger = logging.getLogger(__name__)
 
-_HUNG_S = 60
+_WATCH_S = 0.5
+_STILL_CHECKS = 3  # A child that neither runs nor waits for a core this many times in a row is hung.
+_MOST_CPU_S = 30  # for one request
 _RESTART_PAUSE_S = 1
 _BACKGROUND_NICENESS = 19
 
 
-class _Crashed(SpeechError):
+class _Crashed(ProviderError):
     pass
 
 
@@ -45,13 +50,23 @@ class ModelProcesses:
         self.worked_s = 0.0
         """How long a child has spent on requests, on average."""
         self.pids: set[int] = set()
+        self._serving: set[int] = set()
+        self._busy: dict[int, object] = {}
+        """Each child that has a request, and that request."""
         for _ in range(count):
             self._tasks.start(self._supervise())
+
+    @property
+    def fault(self) -> str | None:
+        """Why no child can take a request now, once they have had the time to start."""
+        if self._serving or not self._settled.is_set():
+            return None
+        return self._broken or f"the {self._name} process stopped or hung, and is being restarted"
 
     async def ready(self) -> None:
         await self._settled.wait()
         if self._broken:
-            raise SpeechError(self._broken)
+            raise ProviderError(self._broken)
 
     async def ask(self, *request: object) -> Any:
         try:
@@ -76,27 +91,30 @@ class ModelProcesses:
         self._broken = reason
         self._settled.set()
         while not self._requests.empty():
-            _fail(self._requests.get_nowait()[1], SpeechError(reason))
+            _fail(self._requests.get_nowait()[1], ProviderError(reason))
 
     async def _supervise(self) -> None:
+        tried = False  # A child that dies while it loads is given one more try before requests are refused.
         while True:
             loaded = False
             try:
-                async with self._child() as (reader, writer):
+                async with self._child() as (pid, reader, writer):
                     loaded, cause = await _receive(reader)
                     if not loaded:
-                        raise SpeechError(cause)
+                        raise ProviderError(cause)
                     self._broken = None
                     self._settled.set()
-                    await self._serve(reader, writer)
-            except (OSError, EOFError, SpeechError) as error:
-                if loaded:
+                    self._serving.add(pid)
+                    await self._serve(pid, reader, writer)
+            except (OSError, EOFError, ProviderError) as error:
+                again, tried = loaded or (isinstance(error, EOFError) and not tried), not loaded
+                if again:
                     logger.warning("The %s process stopped, and is being restarted", self._name)
                 else:
                     self._refuse(f"{self._name} did not start: {describe(error)}")
                     await asyncio.sleep(_RESTART_PAUSE_S)
 
-    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def _serve(self, pid: int, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         while True:
             # Reading while idle is how a child's death is noticed before a caller needs it.
             reply = asyncio.create_task(_receive(reader))
@@ -105,18 +123,34 @@ class ModelProcesses:
                 await asyncio.wait([reply, job], return_when=asyncio.FIRST_COMPLETED)
                 if job.done():
                     writer.write(job.result()[0])
+                    self._busy[pid] = job
                 began = time.monotonic()
-                async with asyncio.timeout(None if self._background else _HUNG_S):
-                    ok, result = await reply
+                ok, result = await reply
                 self.worked_s += (time.monotonic() - began) / self._count
                 if not ok:
-                    _fail(job.result()[1], SpeechError(result))
+                    _fail(job.result()[1], ProviderError(result))
                 elif not job.result()[1].done():
                     job.result()[1].set_result(result)
             finally:
+                self._busy.pop(pid, None)
                 reply.cancel()
                 if not job.cancel():
                     _fail(job.result()[1], _Crashed(f"{self._name} crashed"))
+
+    async def _watch(self, pid: int) -> None:
+        """Kills a child that hangs. Time alone cannot tell, since a busy machine starves a healthy one."""
+        with suppress(psutil.Error):
+            child = psutil.Process(pid)
+            request, still, began_s, used_s = None, 0, 0.0, 0.0
+            while still < _STILL_CHECKS and used_s - began_s < _MOST_CPU_S:
+                await asyncio.sleep(_WATCH_S)
+                before_s, used_s, status = used_s, sum(child.cpu_times()[:2]), child.status()
+                if (current := self._busy.get(pid)) is None or current is not request:
+                    request, began_s = current, used_s
+                stuck = current is not None and status == psutil.STATUS_SLEEPING and used_s == before_s
+                still = still + 1 if stuck or status == psutil.STATUS_STOPPED else 0
+            logger.warning("The %s process hangs", self._name)
+            child.kill()
 
     async def _next_request(self) -> tuple[bytes, asyncio.Future[Any]]:
         while (job := await self._requests.get())[1].done():
@@ -124,7 +158,7 @@ class ModelProcesses:
         return job
 
     @asynccontextmanager
-    async def _child(self) -> AsyncIterator[tuple[asyncio.StreamReader, asyncio.StreamWriter]]:
+    async def _child(self) -> AsyncIterator[tuple[int, asyncio.StreamReader, asyncio.StreamWriter]]:
         ours, theirs = socket.socketpair()
         with theirs:
             # Popen uses vfork, where uvloop would copy our page tables. A group of its own spares the child
@@ -138,16 +172,19 @@ class ModelProcesses:
                 process_group=0,
             )
         self.pids.add(process.pid)
+        watching = asyncio.create_task(self._watch(process.pid))
         try:
             if self._background:
                 os.setpriority(os.PRIO_PROCESS, process.pid, _BACKGROUND_NICENESS)
             reader, writer = await asyncio.open_unix_connection(sock=ours)
             try:
-                yield reader, writer
+                yield process.pid, reader, writer
             finally:
                 writer.close()
         finally:
+            watching.cancel()
             self.pids.discard(process.pid)
+            self._serving.discard(process.pid)
             process.kill()
             await asyncio.to_thread(process.wait)
 

@@ -2,22 +2,15 @@
 
 from pipecat.services.cartesia.tts import CartesiaTTSService
 
-from haanji.media.samples import RATE
 from haanji.pipeline.speech.providers import Provider
-from haanji.pipeline.speech.vendors.hosted import HostedVoice, language
+from haanji.pipeline.speech.vendors.sockets import TTS_OPTIONS, VendorSocket
 
 
-class Voice(HostedVoice, CartesiaTTSService):
-    def __init__(self, provider: Provider) -> None:
-        super().__init__(
-            api_key=provider.key,
-            url=f"{provider.socket_url}/tts/websocket",
-            sample_rate=RATE,
-            settings=self.Settings(
-                model=provider.model, voice=provider.speaker, language=language(provider.lang)
-            ),
-        )
+class CartesiaTTS(VendorSocket, CartesiaTTSService):
+    pass
 
-    async def _read(self) -> None:
-        # Pipecat's loop would reconnect, and lose the phrase without a word.
-        await self._process_messages()  # type: ignore[no-untyped-call]
+
+def tts(provider: Provider, _http: object) -> CartesiaTTS:
+    settings = CartesiaTTS.Settings(model=provider.model, voice=provider.speaker, language=provider.language)
+    url = f"{provider.socket_url}/tts/websocket"
+    return CartesiaTTS(api_key=provider.key, url=url, settings=settings, **TTS_OPTIONS)

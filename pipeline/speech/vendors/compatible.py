@@ -1,47 +1,77 @@
-"""Servers of your own that copy OpenAI's `/audio/transcriptions` and `/audio/speech`."""
+"""Servers of your own that copy OpenAI's `/audio/transcriptions` and `/audio/speech`.
 
-import io
-import wave
-from collections.abc import AsyncIterator
+Pipecat's OpenAI voice holds back the first half second of audio and knows only OpenAI's speakers and sample
+rate, and the SDK under it takes three times the CPU of a plain request. So these are services of our own.
+"""
 
-import httpx2
-import numpy as np
-import openai.resources  # noqa: F401  The SDK would import these on first use, in the middle of a call.
-from pipecat.frames.frames import Frame
-from pipecat.services.openai.stt import OpenAISTTService
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import asynccontextmanager
+from functools import cache
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
-from haanji.media.resample import resample
-from haanji.media.samples import RATE
-from haanji.pipeline.expectation import Expectation
+import aiohttp
+from pipecat.frames.frames import Frame, TTSAudioRawFrame
+from pipecat.services.settings import STTSettings, TTSSettings
+from pipecat.services.stt_service import SegmentedSTTService
+from pipecat.services.tts_service import TTSService
+
+from haanji.pipeline.failover import ProviderError
 from haanji.pipeline.speech.providers import Provider
-from haanji.pipeline.speech.vendors.downloads import KEEP_ALIVE_S, DownloadedVoice
-from haanji.pipeline.speech.vendors.hosted import language, tls
+from haanji.pipeline.speech.vendors.sockets import TTS_OPTIONS, final
 
 _WHISPER_RATE = 16000  # Some servers take no other.
+_ERROR_BYTES = 300
 
 
-class Recogniser(OpenAISTTService):
-    """One serves every call."""
-
-    def __init__(self, provider: Provider) -> None:
-        limits = httpx2.Limits(
-            max_connections=None, max_keepalive_connections=32, keepalive_expiry=KEEP_ALIVE_S
-        )
-        http = httpx2.AsyncClient(verify=tls(), limits=limits)
-        settings = self.Settings(model=provider.model, language=language(provider.lang))
-        super().__init__(api_key=provider.key, base_url=provider.url, http_client=http, settings=settings)
-        self._client.max_retries = 0
-
-    def transcribe(self, pcm: bytes, expectation: Expectation) -> AsyncIterator[Frame]:
-        file = io.BytesIO()
-        with wave.open(file, "wb") as writer:
-            writer.setparams((1, 2, _WHISPER_RATE, 0, "NONE", ""))
-            writer.writeframes(resample(np.frombuffer(pcm, np.int16), RATE, _WHISPER_RATE).tobytes())
-        return self.run_stt(file.getvalue())
-
-    async def close(self) -> None:
-        await self._client.close()
+@cache
+def _proxy(url: str) -> str | None:
+    """aiohttp would look this up in a thread for every request."""
+    parts, proxies = urlsplit(url), getproxies()
+    return None if proxy_bypass(parts.netloc) else proxies.get(parts.scheme, proxies.get("all"))
 
 
-class Voice(DownloadedVoice):
-    path, format = "", "wav"  # Its header gives the sample rate, which differs between servers.
+@asynccontextmanager
+async def _post(
+    http: aiohttp.ClientSession, provider: Provider, route: str, **body: Any
+) -> AsyncIterator[aiohttp.ClientResponse]:
+    url, headers = f"{provider.url}/audio/{route}", {"Authorization": f"Bearer {provider.key or 'none'}"}
+    async with http.post(url, headers=headers, proxy=_proxy(url), allow_redirects=False, **body) as response:
+        if response.status != 200:
+            reason = (await response.content.read(_ERROR_BYTES)).decode(errors="replace")
+            raise ProviderError(f"HTTP {response.status}: {' '.join(reason.split())}")
+        yield response
+
+
+class CompatibleSTT(SegmentedSTTService):
+    def __init__(self, provider: Provider, http: aiohttp.ClientSession) -> None:
+        settings = STTSettings(model=provider.model, language=None)
+        super().__init__(sample_rate=_WHISPER_RATE, settings=settings, ttfs_p99_latency=1)
+        self._provider, self._http = provider, http
+
+    async def run_stt(self, audio: bytes) -> AsyncGenerator[Frame | None, None]:
+        form = aiohttp.FormData({"model": self._provider.model, "language": self._provider.lang})
+        form.add_field("file", audio, filename="audio.wav", content_type="audio/wav")
+        async with _post(self._http, self._provider, "transcriptions", data=form) as response:
+            reply = await response.json(content_type=None)
+        yield final(reply["text"])
+
+
+class CompatibleTTS(TTSService):
+    def __init__(self, provider: Provider, http: aiohttp.ClientSession) -> None:
+        settings = TTSSettings(model=provider.model, voice=provider.speaker, language=None)
+        options: dict[str, Any] = TTS_OPTIONS | {"sample_rate": provider.rate}
+        super().__init__(settings=settings, push_start_frame=True, **options)
+        self._provider, self._http = provider, http
+
+    async def run_tts(self, text: str, context_id: str) -> AsyncGenerator[Frame | None, None]:
+        # A WAV header gives the sample rate, which differs between servers. The phrase's resampler reads it.
+        voice = self._provider
+        body = {"input": text, "model": voice.model, "voice": voice.speaker, "response_format": "wav"}
+        async with _post(self._http, voice, "speech", json=body) as response:
+            async for chunk in response.content.iter_any():
+                yield TTSAudioRawFrame(chunk, self.sample_rate, 1, context_id=context_id)
+
+
+stt, tts = CompatibleSTT, CompatibleTTS

@@ -1,73 +1,57 @@
 """ElevenLabs: Scribe over the realtime socket, and the multi-context voice socket."""
 
-import json
-from collections.abc import AsyncIterator
+from base64 import b64decode
 from typing import Any
 
+from pipecat.frames.frames import TTSAudioRawFrame
 from pipecat.services.elevenlabs.stt import ElevenLabsRealtimeSTTService
 from pipecat.services.elevenlabs.tts import ElevenLabsTTSService
-from websockets.asyncio.client import ClientConnection
 
-from haanji.media.samples import RATE
-from haanji.pipeline.speech.listening import Words
 from haanji.pipeline.speech.providers import Provider
-from haanji.pipeline.speech.vendors.hosted import HostedRecogniser, HostedVoice, language
+from haanji.pipeline.speech.vendors.sockets import STT_OPTIONS, TTS_OPTIONS, VendorSocket, final
 
 
-class Recogniser(HostedRecogniser, ElevenLabsRealtimeSTTService):
-    def __init__(self, provider: Provider) -> None:
-        self._scheme, _, host = provider.socket_url.partition("://")
-        super().__init__(
-            api_key=provider.key,
-            base_url=host,
-            sample_rate=RATE,
-            settings=self.Settings(model=provider.model, language=language(provider.lang)),
-        )
+class ElevenLabsSTT(VendorSocket, ElevenLabsRealtimeSTTService):
+    watched = ("committed_transcript",)
 
-    async def _websocket_connect(self, uri: str, **arguments: Any) -> ClientConnection:
-        return await super()._websocket_connect(self._scheme + uri.removeprefix("wss"), **arguments)
+    def __init__(self, url: str, **arguments: Any) -> None:
+        self._scheme, _, host = url.partition("://")
+        super().__init__(base_url=host, **arguments)
 
-    async def _on_committed_transcript(self, data: dict[str, Any]) -> None:
-        self.final(Words((data.get("text") or "").strip()))
+    def address(self, url: str) -> str:
+        return self._scheme + url.removeprefix("wss")  # Pipecat would use TLS even to a proxy that has none.
 
-
-class Voice(HostedVoice, ElevenLabsTTSService):
-    def __init__(self, provider: Provider) -> None:
-        super().__init__(
-            api_key=provider.key,
-            url=provider.socket_url,
-            sample_rate=RATE,
-            settings=self.Settings(
-                model=provider.model, voice=provider.speaker, language=language(provider.lang)
-            ),
-        )
-
-    async def _begin(self, context: str) -> None:
-        """The service opens the context itself."""
-
-    async def _send_text(self, text: str, context_id: str) -> None:
-        await super()._send_text(f"{text} ", context_id)  # A word is timed only once a space ends it.
-
-    async def _end(self, context: str) -> None:
-        await super()._end(context)
-        await self._close_context(context)  # Only this brings `isFinal`, and frees one of five contexts.
-
-    def _get_websocket(self) -> "_FinalApart":
-        return _FinalApart(super()._get_websocket())  # type: ignore[no-untyped-call]
+    async def intercept(self, message: dict[str, Any]) -> bool:
+        if committed := message.get("message_type") == "committed_transcript":
+            await self.push_frame(final(message.get("text")))
+        return committed
 
 
-class _FinalApart:
-    """Splits a final message that carries audio in two, since Pipecat would drop that audio."""
+class ElevenLabsTTS(VendorSocket, ElevenLabsTTSService):
+    watched = '"error"', "true"
 
-    def __init__(self, socket: ClientConnection) -> None:
-        self._socket = socket
-        self.send = socket.send
+    async def intercept(self, message: dict[str, Any]) -> bool:
+        """Pipecat ignores errors, and drops audio that rides on the final message."""
+        if message.get("error"):
+            await self.push_error(f"{message['error']}: {message.get('message', '')}")
+        elif message.get("isFinal") and message.get("audio"):
+            frame = TTSAudioRawFrame(b64decode(message["audio"]), self.sample_rate, 1)
+            await self.append_to_audio_context(message.get("contextId"), frame)
+        return False
 
-    async def __aiter__(self) -> AsyncIterator[str | bytes]:
-        async for text in self._socket:
-            message = json.loads(text)
-            if message.get("error"):
-                raise ConnectionError(f"{message['error']}: {message.get('message', '')}")
-            if message.get("isFinal") and message.get("audio"):
-                yield json.dumps(message | {"isFinal": None})
-            yield text
+
+def stt(provider: Provider, _http: object) -> ElevenLabsSTT:
+    settings = ElevenLabsSTT.Settings(model=provider.model, language=provider.language)
+    return ElevenLabsSTT(provider.socket_url, api_key=provider.key, settings=settings, **STT_OPTIONS)
+
+
+def tts(provider: Provider, _http: object) -> ElevenLabsTTS:
+    return ElevenLabsTTS(
+        api_key=provider.key,
+        url=provider.socket_url,
+        append_trailing_space=True,  # A word is timed only once a space ends it.
+        settings=ElevenLabsTTS.Settings(
+            model=provider.model, voice=provider.speaker, language=provider.language
+        ),
+        **TTS_OPTIONS,
+    )

@@ -16,7 +16,13 @@ from haanji.media.samples import RATE
 from haanji.pipeline.dialogue.contract import Say
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.record import MemoryLog
-from haanji.pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
+from haanji.pipeline.speech.contract import (
+    FlushFrame,
+    HeardFrame,
+    PartialFrame,
+    SttFailedFrame,
+    UtteranceFrame,
+)
 
 _CHUNK = 480
 
@@ -39,7 +45,8 @@ def say(text, lang="en-IN", recurs=True):
 
 
 class Sink:
-    def __init__(self):
+    def __init__(self, text=""):
+        self.text = text
         self.chunks, self.marks, self.failures = [], [], []
         self.finished = asyncio.Event()
 
@@ -62,8 +69,8 @@ class Call(FrameProcessor):
     def __init__(self, speech, log, lang):
         super().__init__(enable_direct_mode=True)
         self.speech, self.log, self.lang = speech, log, lang
-        self.answers = asyncio.Queue()
-        self.pipeline = Pipeline([*speech.ears, self, *speech.voice])
+        self.answers, self.partials = asyncio.Queue(), []
+        self.pipeline = Pipeline([speech.stt, self])
         self._ids = itertools.count(1)
 
     @property
@@ -72,8 +79,10 @@ class Call(FrameProcessor):
 
     async def process_frame(self, frame, direction):
         await super().process_frame(frame, direction)
-        if isinstance(frame, HeardFrame | EarsFailedFrame):
+        if isinstance(frame, HeardFrame | SttFailedFrame):
             self.answers.put_nowait(frame)
+        elif isinstance(frame, PartialFrame):
+            self.partials.append(frame.text)
 
     async def begin(self, expectation=None, lang=None):
         await self.pipeline.queue_frame(UtteranceFrame(expectation or Expectation(), lang or self.lang))
@@ -82,8 +91,8 @@ class Call(FrameProcessor):
         for start in range(0, len(samples), _CHUNK):
             await self.pipeline.queue_frame(InputAudioRawFrame(samples[start:][:_CHUNK].tobytes(), RATE, 1))
 
-    async def flush(self, peek=False):
-        await self.pipeline.queue_frame(FlushFrame(next(self._ids), peek))
+    async def flush(self, peek=False, paused=False):
+        await self.pipeline.queue_frame(FlushFrame(next(self._ids), peek, paused))
         return await asyncio.wait_for(self.answers.get(), 60)
 
     async def hear(self, samples, expectation=None, lang=None):
@@ -91,9 +100,11 @@ class Call(FrameProcessor):
         await self.feed(samples)
         return await self.flush()
 
-    def start_saying(self, text, lang=None, recurs=True):
-        sink = Sink()
-        self.speech.speak(say(text, lang or self.lang, recurs), sink, sink.failures.append)
+    def start_saying(self, text, lang=None, recurs=True, continues=False):
+        sink = Sink(text)
+        self.speech.speak(
+            Say(text, text, lang or self.lang, recurs, continues=continues), sink, sink.failures.append
+        )
         return sink
 
     async def say(self, text, lang=None, recurs=True):

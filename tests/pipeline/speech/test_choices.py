@@ -17,7 +17,9 @@ def names(job, lang, keys=KEYS, choice=None, **settings):
 def test_defaults_follow_the_keys_and_the_language():
     assert names("recognition", "hi-IN", openai={}) == ["sarvam", "openai", "deepgram", "elevenlabs"]
     assert names("recognition", "en-IN", openai={}) == ["openai", "deepgram", "sarvam", "elevenlabs", "local"]
-    assert names("voice", "hi-IN", openai={}) == ["elevenlabs", "sarvam", "cartesia", "openai"]
+    chosen = {"speakers": {"elevenlabs": "abc"}, "openai": {}}
+    assert names("voice", "hi-IN", **chosen) == ["sarvam", "elevenlabs", "cartesia"]
+    assert names("voice", "en-IN", **chosen) == ["elevenlabs", "sarvam", "cartesia", "local"]
     assert "sarvam" not in names("voice", "fr-FR")
     assert (
         names("voice", "en-IN", {}) == names("voice", "en", {"OPENAI_API_KEY": SecretStr(" ")}) == ["local"]
@@ -31,6 +33,17 @@ def test_the_language_models_key_alone_sends_no_audio_to_openai():
     with pytest.raises(HaanjiError, match=r"can hear hi-IN.*\[speech.openai\]"):
         names("recognition", "hi-IN", key)
     assert names("recognition", "hi-IN", key, recognition="openai") == ["openai"]
+
+
+def test_elevenlabs_has_no_default_speaker():
+    assert names("voice", "en-IN", voice=["elevenlabs", "sarvam"]) == ["sarvam"]
+    with pytest.raises(HaanjiError, match=r"set speech\.speakers\.elevenlabs"):
+        names("voice", "en-IN", voice="elevenlabs")
+
+
+def test_a_missing_key_is_a_fault():
+    assert "SARVAM_API_KEY is not set" in SpeechEngine(SpeechSettings()).fault("hi-IN")
+    assert SpeechEngine(SpeechSettings(), KEYS).fault("hi-IN") is None
 
 
 def test_a_written_list_is_never_added_to():
@@ -54,7 +67,7 @@ def test_local_speech_never_stands_in_for_hindi():
         SpeechEngine(SpeechSettings()).check("hi-IN")
     with pytest.raises(HaanjiError, match="can speak hi-IN"):
         SpeechEngine(SpeechSettings(voice="local"), KEYS).check("hi-IN")
-    assert names("voice", "hi-IN", {}, speakers={"local": {"hi": "hi_IN-pratham-medium"}}) == ["local"]
+    assert names("voice", "hi-IN", {}, speakers={"local": {"hi": "hi_IN-own-medium"}}) == ["local"]
 
 
 async def test_a_named_vendor_needs_its_key_at_start():
@@ -71,7 +84,12 @@ def test_keys_stay_out_of_messages():
     [
         {"deadline_s": 5},
         {"voice": "deepgram"},
+        {"voice": "openai"},
         {"voice": []},
+        {"mine": {"languages": ["en"]}},
+        {"mine": {"stt": "no path"}},
+        {"mine": {"stt": "a:B"}, "voice": "mine"},
+        {"speakers": {"sarvm": "priya"}},
         {"voice": {"hindi": "sarvam"}},
         {"deepgram": {"url": "host:80"}},
     ],

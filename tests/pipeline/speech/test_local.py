@@ -14,7 +14,7 @@ from haanji.media.g711 import PCMU
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.speech.engine import SpeechEngine
-from haanji.pipeline.speech.failover import PATIENCE_S
+from haanji.pipeline.speech.limits import PATIENCE_S
 from haanji.pipeline.speech.local.processes import ModelProcesses
 from haanji.pipeline.speech.models import fetch_voice
 from haanji.pipeline.speech.settings import AGENT_VOICE, CUSTOMER_VOICE, SpeechSettings
@@ -152,6 +152,17 @@ async def test_a_crashed_model_is_restarted_without_losing_the_request(engine):
         os.kill(*group.pids, signal.SIGKILL)
     assert await engine.transcribe(yes, YES_NO) == "Yes."
     assert len(await engine.synthesize("Still here."))
+
+
+async def test_hung_models_are_a_fault_until_they_have_been_restarted(engine):
+    groups = [engine._models.recogniser, *engine._models.voices]
+    await until(lambda: not engine.fault("en-IN"), 120)
+    stopped = {pid for group in groups for pid in group.pids}
+    for pid in stopped:
+        os.kill(pid, signal.SIGSTOP)
+    assert "is being restarted" in await until(lambda: engine.fault("en-IN"))
+    await until(lambda: not engine.fault("en-IN"), 120)
+    await until(lambda: not any(map(running, stopped)) and all(group.pids for group in groups))
 
 
 async def test_local_speech_takes_over_from_vendors_in_english_only(engine):

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from haanji.pipeline.speech.failover import SpeechError, first_answer
+from haanji.pipeline.failover import ProviderError, first_answer
 from haanji.pipeline.speech.local.answers import as_digits
 from haanji.pipeline.speech.local.models import clauses
 from haanji.pipeline.speech.providers import Provider
@@ -56,13 +56,14 @@ def race(*plans):
         _, delay_s, answers = next(plan for plan in plans if plan[0] == provider.name)
         await asyncio.sleep(delay_s)
         if not answers:
-            raise SpeechError("refused")
+            raise ProviderError("refused")
         return provider.name
 
     async def main():
         try:
-            return await first_answer([Provider(plan[0], "en") for plan in plans], ask, 2.5, lambda *_: None)
-        except SpeechError:
+            chain = [Provider("voice", plan[0], "en") for plan in plans]
+            return await first_answer(chain, ask, 2.5, is_local=lambda each: each.is_local)
+        except ProviderError:
             return None
 
     try:

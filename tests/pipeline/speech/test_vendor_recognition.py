@@ -3,7 +3,9 @@ import asyncio
 import numpy as np
 import pytest
 
-from haanji.pipeline.speech.contract import EarsFailedFrame
+from haanji.pipeline.speech import services
+from haanji.pipeline.speech.contract import SttFailedFrame
+from haanji.pipeline.speech.engine import SpeechEngine
 from haanji.pipeline.speech.settings import SpeechChoice
 from tests.pipeline.speech.rig import calling, sound, waited
 from tests.support import until
@@ -47,8 +49,79 @@ async def test_a_peek_gives_the_partial_and_commits_nothing(double, start, vendo
             return (await call.flush(peek=True)).text
 
         assert await until(peeked) == "Stop"
+        assert not (await call.flush(peek=True, paused=True)).final
         assert not double.heard
         assert (await call.flush()).text == "Stop that now"
+
+
+@pytest.mark.parametrize("vendor", STREAMING)
+async def test_partials_come_unasked_with_all_the_words_so_far(double, start, vendor):
+    double.transcripts.extend(["Cancel.", "nothing at all"])
+    async with calling(await start(recognition=vendor)) as call:
+        await call.hear(sound())
+        await call.feed(sound(240))
+        await until(lambda: "Cancel nothing" in call.partials)
+
+
+async def test_a_pause_has_a_whole_recording_recognised_once(double, start):
+    async with calling(await start(recognition="compatible")) as call:
+        await call.begin()
+        await call.feed(sound())
+        assert not (await call.flush(peek=True)).final and not double.heard
+        for heard in (await call.flush(peek=True, paused=True), await call.flush()):
+            assert (heard.text, heard.final) == ("Yes.", True)
+    assert len(double.heard) == 1
+
+
+@pytest.mark.parametrize("vendor", ["sarvam", "compatible"])
+async def test_descriptions_of_sounds_are_not_words(double, start, vendor):
+    heard = {
+        "[BLANK_AUDIO]": "",
+        "(background noise).": "",
+        "*coughs* <unk> ♪": "",
+        "(खाँसी) हाँ जी [music]": "हाँ जी",
+        "(080) 4000 5*3*2": "(080) 4000 5*3*2",
+    }
+    double.transcripts.extend(heard)
+    async with calling(await start(recognition=vendor)) as call:
+        assert [(await call.hear(sound())).text for _ in heard] == list(heard.values())
+
+
+async def test_deepgram_need_not_say_that_it_answers_a_finalize(double, start):
+    double.fail("deepgram", "recognition", "unmarked")
+    double.script = ["Yes but not now"]
+    async with calling(await start(recognition=["deepgram", "sarvam"])) as call:
+        assert (await call.hear(sound())).text == "Yes but not now"
+        assert (await call.hear(np.zeros(4000, np.int16))).text == ""
+    assert not call.failovers
+
+
+async def test_an_error_that_sarvam_survives_keeps_the_connection(double, start):
+    double.fail("sarvam", "recognition", "warn")
+    async with calling(await start()) as call:
+        assert (await call.hear(sound())).text == "Yes."
+    assert len(sessions(double, "sarvam")) == 1 and not call.failovers
+
+
+@pytest.mark.slow
+async def test_a_final_with_no_partial_is_waited_for_past_the_deadline(double):
+    double.final_s, double.partials = 1.5, False
+    settings = double.settings(recognition="sarvam", voice="sarvam", deadline_s=1)
+    async with SpeechEngine(settings, double.keys) as engine, calling(engine) as call:
+        await until(lambda: sessions(double, "sarvam"))
+        assert (await call.hear(sound())).text == "Yes."
+
+
+@pytest.mark.slow
+async def test_a_provider_that_never_transcribes_is_not_taken_for_noise_for_ever(double, start, monkeypatch):
+    monkeypatch.setattr(services, "_PROBE_S", 0.3)
+    double.fail("sarvam", "recognition", "mute")
+    async with calling(await start(deadline_s=0.5)) as call:
+
+        async def failed():
+            return isinstance(await call.hear(sound()), SttFailedFrame)
+
+        await until(failed)
 
 
 async def test_speech_that_was_never_flushed_stays_out_of_the_next_utterance(double, start):
@@ -71,7 +144,8 @@ async def test_the_next_vendor_hears_the_whole_utterance(double, start, vendor, 
     engine = await start(recognition=[vendor, spare], deadline_s=2 if silent else 30)
     async with calling(engine) as call:
         assert (await call.hear(sound(1200))).text == "Yes but not now"
-        assert (double.heard[-1][0], len(double.heard[-1][1])) == (spare, 9600)
+        rate = 24000 if spare == "openai" else 8000
+        assert (double.heard[-1][0], len(double.heard[-1][1])) == (spare, 1.2 * rate)
         assert (await call.hear(sound())).text == "Yes but not now"
         assert call.failovers == [(vendor, spare)]
 
@@ -99,7 +173,7 @@ async def test_when_all_fail_there_is_no_answer_and_no_other_vendor_gets_audio(d
         double.fail(vendor, "recognition", fault)
     async with calling(await start(recognition=["sarvam", "deepgram"], deadline_s=0.5)) as call:
         failure = await call.hear(sound())
-    assert isinstance(failure, EarsFailedFrame)
+    assert isinstance(failure, SttFailedFrame)
     assert "sarvam: " in failure.detail and "deepgram: " in failure.detail
     assert {vendor for vendor, job, _ in double.sessions if job == "recognition"} <= {"sarvam", "deepgram"}
 
@@ -148,13 +222,14 @@ async def test_the_recogniser_follows_the_language(double, start):
     ("vendor", "lang", "expected"),
     [
         ("sarvam", "hi-IN", {"language_code": "hi-IN", "sample_rate": "8000", "endpointing": "manual"}),
-        ("openai", "hi-IN", {"language": "hi", "format": "audio/pcmu"}),
+        ("openai", "hi-IN", {"language": "hi", "format": "audio/pcm"}),
         ("deepgram", "hi-IN", {"language": "multi", "sample_rate": "8000", "endpointing": "false"}),
+        ("deepgram", "ta-IN", {"language": "multi", "language_hint": ["ta", "en"]}),
         ("deepgram", "en-IN", {"language": "en-IN"}),
         ("elevenlabs", "hi-IN", {"language_code": "hin", "audio_format": "pcm_8000"}),
     ],
 )
-async def test_sessions_ask_for_the_language_at_8_khz(double, start, vendor, lang, expected):
+async def test_sessions_ask_for_the_language(double, start, vendor, lang, expected):
     async with calling(await start(recognition=vendor), lang):
         (settings,) = await until(lambda: sessions(double, vendor))
     assert settings.items() >= expected.items()

@@ -9,7 +9,7 @@ from haanji.media.g711 import PCMA, PCMU
 from haanji.pipeline.speech.doctor import check_keys
 from haanji.pipeline.speech.settings import SpeechChoice
 from tests.doubles.speech_voices import PITCH_HZ
-from tests.pipeline.speech.rig import calling, pitch_hz, say, waited
+from tests.pipeline.speech.rig import calling, pitch_hz, say, sound, waited
 from tests.support import until
 
 ALL = list(PITCH_HZ)
@@ -26,9 +26,9 @@ async def test_phrases_arrive_whole_and_trimmed(double, start, vendor):
     async with calling(await start(voice=vendor)) as call:
         for count in range(1, 8):  # More than ElevenLabs' five contexts.
             sink = await call.say("word " * count, recurs=False)
-            sound = np.flatnonzero(np.abs(sink.samples) > 1000)
-            assert sound[0] < 80 and len(sink.samples) - sound[-1] <= 1200
-            assert sound[-1] - sound[0] == pytest.approx(count * WORD, abs=16)
+            loud = np.flatnonzero(np.abs(sink.samples) > 1000)
+            assert loud[0] < 80 and len(sink.samples) - loud[-1] <= 1200
+            assert loud[-1] - loud[0] == pytest.approx(count * WORD, abs=16)
             assert speaker(sink.samples) == vendor
     timed = vendor in ("elevenlabs", "cartesia")
     assert sink.marks == (pytest.approx(list(range(0, 2100, 300)), abs=10) if timed else [])
@@ -159,9 +159,75 @@ async def test_the_doctor_tries_each_key(double):
     double.fail("cartesia", "voice", "error")
     checks = await check_keys(double.settings(), keys)
     failed = {check.provider: check.detail for check in checks if not check.ok}
-    assert len(checks) == 8
-    assert failed.keys() == {"openai recognition", "openai voice", "cartesia voice"}
-    assert "401" in failed["openai recognition"] and "401" in failed["openai voice"]
+    assert len(checks) == 7
+    assert failed.keys() == {"openai recognition", "cartesia voice"}
+    assert "401" in failed["openai recognition"]
+
+
+async def test_the_doctor_fails_a_recogniser_that_hears_no_word(double):
+    double.script = [""]
+    heard, spoken = await check_keys(double.settings(recognition="sarvam", voice="sarvam"), double.keys)
+    assert spoken.ok and not heard.ok and "recognised no word" in heard.detail
+
+
+@pytest.mark.parametrize("vendor", ["elevenlabs", "cartesia"])
+async def test_a_voice_that_takes_continued_text_speaks_before_the_sentence_is_written(double, start, vendor):
+    async with calling(await start(voice=vendor)) as call:
+        first = call.start_saying("It will come", recurs=False, continues=True)
+        await until(lambda: first.chunks)
+        rest = [call.start_saying("on Monday,", continues=True), call.start_saying("by noon.")]
+        await first.finished.wait()
+    assert first.text == "It will come on Monday, by noon." and len(first.samples) == 7 * WORD
+    assert first.marks == pytest.approx(list(range(0, 2100, 300)), abs=10)
+    assert all(sink.finished.is_set() and not (sink.text or sink.chunks) for sink in rest)
+    assert len(double.contexts) == 1
+
+
+async def test_other_voices_get_continued_text_by_the_clause(double, start):
+    async with calling(await start(voice="sarvam")) as call:
+        for piece in ("It will come", "on Monday,", "by"):
+            last = call.start_saying(piece, recurs=False, continues=True)
+        await last.finished.wait()  # The model never ends its sentence.
+    assert [text for _, text in double.spoken] == ["It will come on Monday,", "by"]
+
+
+async def test_the_next_voice_says_all_of_a_continued_sentence(double, start):
+    double.fail("cartesia", "voice", "drop")
+    async with calling(await start(voice=["cartesia", "sarvam"])) as call:
+        first = call.start_saying("It will come", recurs=False, continues=True)
+        await until(lambda: double.spoken)
+        call.start_saying("on Monday.")
+        await first.finished.wait()
+    assert double.spoken[-1] == ("sarvam", "It will come on Monday.") and not first.failures
+
+
+async def test_a_read_back_is_not_rendered_until_the_call_is_answered(double, start):
+    greeting, read_back = say("Good day. " * 13), say("You ordered sunglasses.")
+    async with calling(await start()) as call:
+        call.speech.prepare([greeting, read_back, replace(say("Sorry"), vital=True)])
+        await until(lambda: ("sarvam", "Sorry") in double.spoken)
+        assert len(double.spoken) == 2
+        await call.say(greeting.text)
+        await until(lambda: ("sarvam", read_back.text) in double.spoken)
+
+
+@pytest.mark.parametrize("job", ["recognition", "voice"])
+async def test_a_fault_is_known_once_every_provider_has_failed_and_clears_by_itself(double, start, job):
+    engine = await start(**{job: ["sarvam", "elevenlabs"]})
+
+    async def try_a_call():
+        async with calling(engine) as call:
+            await (call.say("Hello", recurs=False) if job == "voice" else call.hear(sound()))
+
+    double.fail("sarvam", job, "refuse")
+    await try_a_call()
+    assert engine.fault("en-IN") is None
+    double.fail("elevenlabs", job, "refuse")
+    double.drop_all()
+    await try_a_call()
+    assert f"no {job} works (sarvam: " in engine.fault("en-IN")
+    double.fail("elevenlabs", job, "refuse", times=0)
+    await until(lambda: engine.fault("en-IN") is None)
 
 
 async def test_the_doctor_names_a_missing_key(double):

@@ -1,0 +1,235 @@
+"""The STT stage of a call's pipeline. It answers each flush from whichever provider is working."""
+
+import asyncio
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from pipecat.frames.frames import Frame, InputAudioRawFrame
+from pipecat.processors.frame_processor import FrameDirection, FrameProcessor, FrameProcessorSetup
+
+from haanji.media.samples import RATE, SAMPLES_PER_MS
+from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.failover import ProviderError, describe
+from haanji.pipeline.speech.chains import Chains
+from haanji.pipeline.speech.contract import (
+    FlushFrame,
+    HeardFrame,
+    PartialFrame,
+    SttFailedFrame,
+    UtteranceFrame,
+)
+from haanji.pipeline.speech.limits import Limits
+from haanji.pipeline.speech.providers import Provider
+from haanji.pipeline.speech.recognition import Recognizer, Utterance, Words
+from haanji.pipeline.tasks import BackgroundTasks
+
+_LONGEST_BYTES = 2 * 300 * RATE
+# A message costs the same CPU however little it holds. So after an utterance's first words, which decide an
+# interruption, the rest goes in batches. A flush sends what is left at once, and so does the pause after it.
+_EAGER_BYTES, _BATCH_BYTES = 2 * 600 * SAMPLES_PER_MS, 2 * 180 * SAMPLES_PER_MS
+_PAUSE_BYTES = 2 * 240 * SAMPLES_PER_MS
+_RECONNECT_CHECK_S = 2
+_PEEK_SHARE = 0.25  # of the caller's patience. The rest is left for the commit that follows.
+_LATE_SHARE = 0.9
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    flush: FlushFrame
+    utterance: Utterance
+    end: int
+    asked_at: float
+
+
+class SttProcessor(FrameProcessor):
+    """Frames are only noted as they pass. One task talks to the providers, so answers keep their order."""
+
+    def __init__(self, chains: Chains, connect: Callable[[Provider], Recognizer], lang: str, limits: Limits):
+        super().__init__(enable_direct_mode=True)
+        self._chains = chains
+        self._connect = connect
+        self._limits = limits
+        self._lang = lang
+        self._now = asyncio.get_running_loop().time
+        self._utterance = Utterance(Expectation(), lang)
+        self._eager_until = _EAGER_BYTES
+        self._reported = ""
+        self._requests: deque[_Request] = deque()
+        self._wake = asyncio.Event()
+        self._recognizer: Recognizer | None = None
+        self._connected_at = 0.0
+        self._silences = 0
+        self._tasks = BackgroundTasks()
+
+    def expect(self, lang: str) -> None:
+        """The agent has changed language: connect now, while it speaks."""
+        if lang != self._lang:
+            self._lang = lang
+            self._wake.set()
+
+    async def setup(self, setup: FrameProcessorSetup) -> None:  # type: ignore[override]
+        await super().setup(setup)
+        self._tasks.start(self._work())
+
+    async def cleanup(self) -> None:
+        await self.close()
+        await super().cleanup()  # type: ignore[no-untyped-call]
+
+    async def close(self) -> None:
+        await self._tasks.cancel()
+        self._use(None)
+
+    async def process_frame(self, frame: Frame, direction: FrameDirection) -> None:
+        await super().process_frame(frame, direction)
+        audio = self._utterance.audio
+        if isinstance(frame, InputAudioRawFrame):
+            if (before := len(audio)) >= _LONGEST_BYTES:
+                return
+            audio += frame.audio
+            if before >= self._eager_until and before // _BATCH_BYTES == len(audio) // _BATCH_BYTES:
+                return
+        elif isinstance(frame, UtteranceFrame):
+            self._utterance, self._lang = (
+                Utterance(frame.expectation, frame.lang, frame.utterance),
+                frame.lang,
+            )
+            self._eager_until, self._reported = _EAGER_BYTES, ""
+        elif isinstance(frame, FlushFrame):
+            self._requests.append(_Request(frame, self._utterance, len(audio), self._now()))
+            self._eager_until = max(self._eager_until, len(audio) + _PAUSE_BYTES)
+        else:
+            await self.push_frame(frame, direction)
+            return
+        self._wake.set()
+
+    async def _work(self) -> None:
+        loop = asyncio.get_running_loop()
+        timer = loop.call_later(_RECONNECT_CHECK_S, self._wake.set)
+        check_at = 0.0
+        try:
+            while True:
+                self._wake.clear()
+                with suppress(Exception):  # The next commit reports it, or fails over.
+                    await self._keep_up()
+                while self._requests:
+                    await self.push_frame(await self._answer(self._requests.popleft()))
+                    self._wake.set()
+                await self._report_partial()
+                if self._now() >= check_at:
+                    timer.cancel()
+                    check_at = self._now() + _RECONNECT_CHECK_S / 2
+                    timer = loop.call_later(_RECONNECT_CHECK_S, self._wake.set)
+                await self._wake.wait()
+        finally:
+            timer.cancel()
+
+    async def _keep_up(self) -> None:
+        """Holds a connection open, and streams the caller's speech into it."""
+        utterance, provider = self._utterance, self._chains.order(self._lang)[0]
+        if not (recognizer := self._connected(provider)):
+            just_failed = self._recognizer and self._recognizer.provider == provider
+            if just_failed and self._now() - self._connected_at < _RECONNECT_CHECK_S:
+                return
+            recognizer, self._connected_at = self._connect(provider), self._now()
+            self._use(recognizer)
+        if not self._requests and utterance.lang == self._lang:
+            await recognizer.follow(utterance, len(utterance.audio))
+
+    async def _report_partial(self) -> None:
+        if self._recognizer and self._recognizer.streams:
+            words = self._recognizer.partial(self._utterance)
+            if words.text and words.text != self._reported:
+                self._reported = words.text
+                await self.push_frame(
+                    PartialFrame(self._utterance.number, words.text, words.lang, words.confidence)
+                )
+
+    async def _answer(self, request: _Request) -> Frame:
+        flush, utterance = request.flush, request.utterance
+        try:
+            recognizer = self._connected(self._chains.order(utterance.lang)[0])
+            overtaken = any(later.utterance is utterance for later in self._requests)
+            whole = flush.paused and recognizer and not recognizer.streams
+            # Digits are recognised pause by pause, so none of those peeks may be skipped.
+            if final := not flush.peek or bool(
+                whole and (not overtaken or utterance.expectation.kind == "digits")
+            ):
+                words = await self._commit(request)
+            elif recognizer:
+                words = recognizer.partial(utterance) if overtaken else await self._peek(recognizer, request)
+            else:
+                words = Words()
+        except (HaanjiError, ProviderError, TimeoutError) as error:
+            return SttFailedFrame(f"recognition: {describe(error)}")
+        if utterance is self._utterance:
+            self._reported = words.text
+        return HeardFrame(flush.flush_id, words.text, words.lang, words.confidence, final)
+
+    async def _peek(self, recognizer: Recognizer, request: _Request) -> Words:
+        with suppress(HaanjiError, ProviderError, TimeoutError):
+            async with self._limits.patience(_PEEK_SHARE, waited_s=self._now() - request.asked_at):
+                return await recognizer.peek(request.utterance, request.end)
+        return Words()
+
+    async def _commit(self, request: _Request) -> Words:
+        asked: list[Recognizer] = []
+
+        async def ask(provider: Provider, afresh: bool) -> tuple[Recognizer, Words]:
+            if not afresh and (recognizer := self._connected(provider)):
+                self._recognizer = None
+            else:
+                recognizer = self._connect(provider)
+            asked.append(recognizer)
+            return recognizer, await recognizer.commit(request.utterance, request.end)
+
+        def heard_nothing(provider: Provider) -> bool:
+            return any(each.provider == provider and each.silent for each in asked)
+
+        chain = self._chains.order(request.utterance.lang)
+        try:
+            async with self._limits.patience(waited_s=self._now() - request.asked_at):
+                recognizer, words = await self._chains.ask(
+                    chain, ask, self._limits.deadline_s, heard_nothing, lambda answer: bool(answer[1].text)
+                )
+            self._silences = 0
+            asked.remove(recognizer)
+            self._use(recognizer)
+            return words
+        except ProviderError:
+            if not (quiet := next((each for each in asked if each.silent), None)):
+                raise
+            self._silences += 1
+            if self._silences > 1:  # Only a test with a real word tells a noisy line from a deaf provider.
+                self._chains.health.test(chain)
+            words = await self._late_words(quiet, request)
+            if self._chains.health.fault(chain):
+                raise
+            return words
+        finally:
+            for loser in asked:  # Its late answer must not be taken for the next one.
+                loser.close()
+
+    async def _late_words(self, recognizer: Recognizer, request: _Request) -> Words:
+        """A bundled vendor should answer even a noise, so it is waited for as long as can be."""
+        limit = request.asked_at + (self._limits.patience_s or 0) * _LATE_SHARE
+        while recognizer.provider.custom is None and not self._requests and self._now() < limit:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(0.1):
+                    return await recognizer.commit(request.utterance, request.end)
+        if not recognizer.silent:
+            raise ProviderError(f"{recognizer.provider.name}: no answer in time")
+        return recognizer.partial(request.utterance)
+
+    def _connected(self, provider: Provider) -> Recognizer | None:
+        current = self._recognizer
+        return current if current and current.provider == provider and current.alive else None
+
+    def _use(self, recognizer: Recognizer | None) -> None:
+        if self._recognizer:
+            self._recognizer.close()
+        self._recognizer = recognizer
+        if recognizer:
+            recognizer.on_change = self._wake.set
