@@ -52,7 +52,7 @@ async def answer(engine, line, case):
         if not await call.until(lambda: call.dialogue.heard, 3000):
             return None, bool(call.log.events), None
         waited_ms = call.now_ms - last_sound_ms
-        await call.until(lambda: not (call.wire.pending_ms or call.turns.hearing.stretches), 3000)
+        await call.until(lambda: not (call.wire.pending_ms or call.turns.speech_pending), 3000)
         return understand(call.dialogue.heard[-1].text).answer, True, waited_ms
 
 
@@ -187,7 +187,7 @@ async def dictate(engine, case):
     async with trial(engine, expectation=Expectation("digits", 6)) as call:
         call.wire.feed(audio)
         await call.wait(call.wire.pending_ms)
-        await call.until(lambda: not call.turns.hearing.stretches, 3000)
+        await call.until(lambda: not call.turns.speech_pending, 3000)
         heard = [parse_digits(heard.text) for heard in call.dialogue.heard]
         return len(heard) == 1, heard == [code]
 
@@ -217,7 +217,7 @@ async def overhear(engine, audio):
     async with trial(engine, expectation=Expectation()) as call:
         last_sound_ms = call.now_ms + sound_ms(audio)[1]
         call.wire.feed(audio)
-        await call.until(lambda: not (call.wire.pending_ms or call.turns.hearing.stretches), 60_000)
+        await call.until(lambda: not (call.wire.pending_ms or call.turns.speech_pending), 60_000)
         replies_ms = [turn.start_ms for turn in call.log.turns if turn.role == "agent"][1:]
         cut_in = bool(replies_ms or call.events("interruption"))
         await call.until(lambda: call.turns.agent.started_ms, 3000)

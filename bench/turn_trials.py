@@ -18,7 +18,6 @@ from haanji.pipeline.speech.engine import SpeechEngine
 from haanji.pipeline.speech.settings import SpeechSettings
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
-from haanji.pipeline.voice.turn_model import warm_turn_model
 from haanji.telephony.events import Answered
 from tests.pipeline.voice.stage import Script
 from tests.support import public_data
@@ -135,7 +134,6 @@ def measure(benchmark, trials):
 
     async def main():
         async with SpeechEngine(SpeechSettings(), real_time=False) as engine:
-            await warm_turn_model()
             return await trials(engine)
 
     configure_logging()

@@ -132,7 +132,10 @@ class Channel(Member):
         if level_db > self._echo.caller_db:
             level_db = self._echo.caller_db
         segmenter, self._floor_db, self._speech = self._segmenter, floor_db, speech
+        burst_ms = segmenter.burst_ms
         segmenter.step(frame, level_db, floor_db, speech, self.now_ms)
+        if segmenter.burst_ms != burst_ms and self.wake_at_ms is not None:
+            self.wake_at_ms = self.now_ms  # No event tells of a burst, and it may bring the deadline forward.
         if segmenter.speaking and not segmenter.paused:
             self._echo.watch(self.now_ms)
         if self.on_audio is not None:

@@ -33,10 +33,6 @@ class Utterance:
             self._chunks.append(samples)
             self._length += len(samples)
 
-    def extend_text(self, words: str) -> None:
-        """The phrase goes on with these words, which a model has only now written."""
-        self.text = f"{self.text} {words}"
-
     def mark_word(self, offset_ms: int) -> None:
         """The phrase's next word starts this far into its audio."""
         if not self.stopped:

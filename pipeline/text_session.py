@@ -1,13 +1,29 @@
-"""Runs a dialogue on a line that carries words: chat, text evals, ConversationRelay and Gather."""
+"""Runs a dialogue on a line that carries words: chat, text evals, ConversationRelay and Gather.
+
+The keypad, machine detection and the masking of secrets are the voice session's own. Only the timing differs,
+as here the line says who spoke when.
+"""
 
 import asyncio
 from contextlib import aclosing
 from dataclasses import replace
 
-from haanji.pipeline.dialogue.contract import Dialogue, Hangup, Heard, Reply, Say, StopRecording, Transfer
-from haanji.pipeline.language.cues import machine_kind
-from haanji.pipeline.language.pins import without_pin
-from haanji.pipeline.record import CallLog, Ending, Turn
+from haanji.pipeline.dialogue.contract import (
+    Dialogue,
+    Hangup,
+    Heard,
+    PressKeys,
+    Reply,
+    Say,
+    StopRecording,
+    Transfer,
+)
+from haanji.pipeline.record import CallLog, Ending
+from haanji.pipeline.transcript import Transcript
+from haanji.pipeline.turns.decisions import Agenda, CallerTurn
+from haanji.pipeline.turns.keypad import Keypad
+from haanji.pipeline.turns.machines import MachineDetector, Timing, hang_up_on
+from haanji.pipeline.turns.settings import TurnSettings
 from haanji.telephony.events import (
     Answered,
     Digit,
@@ -19,76 +35,74 @@ from haanji.telephony.events import (
     MachineDetected,
     Words,
 )
-from haanji.telephony.line import TextLine
+from haanji.telephony.line import TextLine, TransferSummary
 
-KEY_GAP_S = 3.0
-"""How long to wait for the next key of a number."""
 UNHEARD_WORDS = 1
 """A yes over this many last words of a question still answers it."""
-MACHINES = {"voicemail": EndReason.VOICEMAIL, "network": EndReason.UNREACHABLE}
 
 
 async def run_text_session(
     line: TextLine,
     dialogue: Dialogue,
     log: CallLog,
+    settings: TurnSettings | None = None,
     *,
     silence_s: float | None = None,
     limit_s: float | None = None,
     spoken: bool = False,
 ) -> Ending:
-    """Converse until either side ends it. Always hangs up the line and closes the dialogue.
-
-    With `spoken`, the line is sent the form for a voice, with amounts and dates in words.
-    """
-    session = _Session(line, dialogue, log, silence_s, limit_s, spoken)
+    """Converses until either side ends it. Always hangs up the line and closes the dialogue."""
+    settings = settings or TurnSettings().model_copy(update={"max_call_s": limit_s or 14_400})
+    if line.silence_s is not None and "silence_s" in settings.model_fields_set:
+        line.silence_s = settings.silence_s
+    session = _Session(line, dialogue, log, settings)
+    session.voiced = spoken
     try:
         ending = await session.run()
     finally:
         session.settle_reply()
+        last_words = session.last_words()
         try:
             await line.hangup()
         finally:
-            await dialogue.close(unresolved_speech=session.objecting)
-    return replace(ending, may_keep_recording=session.may_record)
+            refused = await dialogue.close(last_words, unresolved_speech=session.objecting)
+    return replace(ending, may_keep_recording=session.may_record and not refused)
 
 
 class _Session:
-    def __init__(
-        self,
-        line: TextLine,
-        dialogue: Dialogue,
-        log: CallLog,
-        silence_s: float | None,
-        limit_s: float | None,
-        spoken: bool,
-    ) -> None:
-        self._line, self._dialogue, self._log = line, dialogue, log
-        self._silence_s, self._limit_s, self._spoken = silence_s, limit_s, spoken
+    def __init__(self, line: TextLine, dialogue: Dialogue, log: CallLog, settings: TurnSettings) -> None:
+        self._line, self._dialogue, self._settings = line, dialogue, settings
         self._loop = asyncio.get_running_loop()
         self._began_s = self._loop.time()
+        self._agenda = Agenda()
+        self._keypad = Keypad(self._agenda, settings.next_digit_ms)
+        self._machines = MachineDetector(dialogue, settings, outbound=line.info.direction == "outbound")
+        self._transcript = Transcript(log)
+        self._transcript.answered_ms = 0
         self._events: asyncio.Queue[LineEvent] = asyncio.Queue()
         self._cut = asyncio.Event()
         self._said: list[Say] = []
         """The last reply. It is logged once the next event shows how much of it was heard."""
-        self._said_at_ms = 0
-        self._keys = ""
-        self._early = self._on_hold = self._unsent = False
+        self._said_at_ms = self._quiet_since_ms = 0
+        self._early = self._on_hold = self._unsent = self._refused = False
         self._premature = 0
         """How many waiting events came before the last reply was complete, and so cannot answer it."""
-        self._turns = 0
         self.objecting = False
-        self.may_record = True
-        """A carrier's recording cannot be muted, so a secret costs all of it, as a refusal does."""
         line.listen(self._receive)
+
+    @property
+    def may_record(self) -> bool:
+        """A carrier's recording cannot be muted, so a secret costs all of it, as a refusal does."""
+        return not (self._refused or self._transcript.held_secret)
 
     def _receive(self, event: LineEvent) -> None:
         self._events.put_nowait(event)
-        if isinstance(event, Interrupted | MachineDetected):
+        if isinstance(event, Interrupted) or (event == MachineDetected() and self._machines.trusts_carrier):
             self._cut.set()
 
     def _now_ms(self) -> int:
-        return round((self._loop.time() - self._began_s) * 1000)
+        self._agenda.now_ms = round((self._loop.time() - self._began_s) * 1000)
+        return self._agenda.now_ms
 
     async def run(self) -> Ending:
         if self._line.info.direction == "inbound":
@@ -96,7 +110,7 @@ class _Session:
         while not isinstance(event := await self._events.get(), Answered):
             if isinstance(event, Ended):
                 return Ending(event.reason, event.detail, False, event.rung, event.retry_after_s)
-            if isinstance(event, MachineDetected):
+            if isinstance(event, MachineDetected) and self._machines.trusts_carrier:
                 return Ending(EndReason.VOICEMAIL)
         self._began_s = self._loop.time()
         ending = await self._speak(self._dialogue.cue("greeting"))
@@ -105,67 +119,81 @@ class _Session:
         return ending
 
     async def _listen(self) -> Ending | None:
-        self.may_record &= not self._dialogue.expectation.secret
-        left_s = self._limit_s - self._now_ms() / 1000 if self._limit_s else None
-        quiet_s = KEY_GAP_S if self._keys else None if self._on_hold else self._silence_s
-        if left_s is not None and left_s <= 0:
+        """Acts on whatever is due, or else waits for the line's next event or the next deadline."""
+        agenda, expectation = self._agenda, self._dialogue.expectation
+        self._transcript.secret = expectation.secret
+        agenda.deadline_ms, now_ms = None, self._now_ms()
+        if agenda.due(round(self._settings.max_call_s * 1000)):
             return await self._speak(self._dialogue.cue("time_limit")) or Ending(EndReason.TIME_LIMIT)
+        if self._keypad.keys:
+            if turn := self._keypad.turn(expectation, self._quiet_since_ms):
+                return await self._hear(turn.heard)
+        elif self._events.empty() and (ending_ms := self._silence_ends_ms()) and agenda.due(ending_ms):
+            return await self._speak(self._dialogue.cue("silence"))
         try:
-            async with asyncio.timeout(min((s for s in (left_s, quiet_s) if s is not None), default=None)):
+            async with asyncio.timeout(((agenda.deadline_ms or now_ms) - now_ms) / 1000):
                 event = await self._events.get()
         except TimeoutError:
-            if self._keys:
-                return await self._press("#")
-            if left_s is not None and (quiet_s is None or left_s <= quiet_s):
-                return None
-            return await self._speak(self._dialogue.cue("silence"))
+            return None
+        return await self._handle(event)
+
+    def _silence_ends_ms(self) -> int | None:
+        if self._on_hold or self._line.silence_s is None:
+            return None
+        return self._quiet_since_ms + round(self._line.silence_s * 1000)
+
+    async def _handle(self, event: LineEvent) -> Ending | None:
         premature, self._premature = self._premature > 0, max(self._premature - 1, 0)
+        self._quiet_since_ms = self._now_ms()
         match event:
             case Ended():
                 return Ending(event.reason, event.detail)
-            case MachineDetected():
+            case MachineDetected() if self._machines.trusts_carrier:
                 return Ending(EndReason.VOICEMAIL)
             case Hold():
                 self._on_hold = event.on
             case Interrupted():
                 self.settle_reply(event.heard)
-            case Digit():
-                return await self._press(event.key, early=premature)
+            case Digit() if event.key != "#" or self._keypad.keys:  # A lone # is habit, after a whole number.
+                self.settle_reply()
+                self._early |= premature
+                self._keypad.press(event.key, self._dialogue.expectation, asked=True)
             case Words() if not event.text.strip():
                 return await self._speak(self._dialogue.cue("silence"))
             case Words():
                 return await self._hear(Heard(event.text, event.lang, event.confidence, early=premature))
         return None
 
-    async def _press(self, key: str, *, early: bool = False) -> Ending | None:
-        wanted = self._dialogue.expectation
-        if key == "#" and not self._keys:  # Habit, after a number that was already whole.
-            return None
-        self._keys += key
-        if wanted.kind in ("digits", "number") and key != "#" and len(self._keys) != (wanted.length or 32):
-            return None
-        keys, self._keys = self._keys.rstrip("#"), ""
-        return await self._hear(Heard(keys, keypad=True, early=early))
-
-    def _log_caller(self, heard: Heard) -> None:
-        text = "****" if self._dialogue.expectation.secret else without_pin(heard.text)
-        self.may_record &= text == heard.text
+    def _log(self, heard: Heard) -> CallerTurn:
+        self.settle_reply()
         now_ms = self._now_ms()
-        self._log.turn(Turn("caller", text, heard.lang, heard.confidence, now_ms, now_ms))
+        turn = CallerTurn(replace(heard, early=heard.early or self._early), heard.text, now_ms, now_ms)
+        self._transcript.secret = self._dialogue.expectation.secret
+        self._transcript.caller(turn)
+        self._early, self._keypad.keys, self.objecting = False, "", False
+        return turn
 
     async def _hear(self, heard: Heard) -> Ending | None:
-        self.settle_reply()
-        self._log_caller(heard)
-        heard = replace(heard, early=heard.early or self._early)
-        self._early, self._keys, self.objecting = False, "", False
-        just_answered = self._turns == 0 and self._line.info.direction == "outbound"
-        machine = machine_kind(heard.text, self._dialogue.vocabulary) if just_answered else None
-        if machine in MACHINES:
-            return Ending(MACHINES[machine])
-        if machine:
+        turn, machines = self._log(heard), self._machines
+        timing = Timing.OUT_OF_TURN if turn.heard.early else Timing.IN_TURN
+        kind = machines.kind(heard.text, timing)
+        if end := hang_up_on(kind, heard.text):
+            return Ending(end.reason, end.detail)
+        if kind in ("screening", "hold"):
+            machines.screened = True
             return await self._speak(self._dialogue.cue("screener"))
-        self._turns += 1
-        return await self._speak(self._dialogue.respond(heard))
+        if machines.listening and machines.may_be_recorded(heard.text, timing):
+            turn = machines.distrust(turn)
+        machines.answered(turn)
+        return await self._speak(self._dialogue.respond(turn.heard))
+
+    def last_words(self) -> Heard | None:
+        """Words that came while we were ending the call, which nobody can answer now."""
+        waiting = [self._events.get_nowait() for _ in range(self._events.qsize())]
+        text = " ".join(event.text for event in waiting if isinstance(event, Words)).strip()
+        if not text or self._machines.kind(text, Timing.UNYIELDING):
+            return None
+        return self._log(Heard(text, early=True)).heard
 
     def settle_reply(self, heard: str | None = None) -> None:
         """Log the last reply: all of it, or up to where the line says that it was cut."""
@@ -173,7 +201,7 @@ class _Session:
         if not said:
             return
         whole = " ".join(say.text for say in said)
-        sent = " ".join(say.spoken if self._spoken else say.text for say in said).split()
+        sent = " ".join(say.spoken if self.voiced else say.text for say in said).split()
         count = len(sent) if heard is None else min(len(heard.split()), len(sent))
         words = whole.split()
         text = " ".join(words[: round(len(words) * count / max(len(sent), 1))])
@@ -181,8 +209,7 @@ class _Session:
         self._early = self._unsent or len(sent) - count > UNHEARD_WORDS
         self._dialogue.played(text, interrupted=interrupted)
         if text:
-            at_ms = self._said_at_ms
-            self._log.turn(Turn("agent", text, said[0].lang, None, at_ms, at_ms, interrupted))
+            self._transcript.agent(text, said[0].lang, self._said_at_ms, self._said_at_ms, interrupted)
 
     async def _speak(self, reply: Reply) -> Ending | None:
         self.settle_reply()
@@ -192,7 +219,9 @@ class _Session:
         async with aclosing(reply):
             async for act in reply:
                 if isinstance(act, StopRecording):
-                    self.may_record = False
+                    self._refused = True
+                elif isinstance(act, PressKeys):
+                    self._line.send_digits(act.keys)
                 elif not isinstance(act, Say):
                     closing = act
                 elif self._cut.is_set() or self._line.ended.done():
@@ -201,13 +230,15 @@ class _Session:
                 else:
                     self._said_at_ms = self._said_at_ms if self._said else self._now_ms()
                     self._said.append(act)
-                    await self._line.say(act.spoken if self._spoken else act.text, act.lang)
+                    await self._line.say(act.spoken if self.voiced else act.text, act.lang)
         if self._line.ended.done():
             return None
         self._premature = self._events.qsize()
         await self._line.end_turn()
+        self._quiet_since_ms = self._now_ms()
         if isinstance(closing, Transfer):
-            if await self._line.transfer(closing.target):
+            summary = closing.summary and TransferSummary(closing.summary.spoken, closing.summary.lang)
+            if await self._line.transfer(closing.target, summary):
                 return Ending(EndReason.TRANSFERRED)
             return await self._speak(self._dialogue.cue("transfer_failed"))
         if closing and not self._events.empty():

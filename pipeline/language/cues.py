@@ -1,14 +1,16 @@
 """What turn-taking needs to know about some words. `folder` holds a profile's own languages."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Literal
 
 from haanji.pipeline.language.lexicon import DANGLING, INTENT, LANGUAGE, NEGATORS
+from haanji.pipeline.language.phrases import UNKNOWN
 from haanji.pipeline.language.understand import understander
 from haanji.pipeline.language.words import PAUSE, QUESTION
 
 ListenerKind = Literal["backchannel", "objection", "other", "empty"]
-MachineKind = Literal["voicemail", "network", "screening", "hold"]
+MachineKind = Literal["voicemail", "network", "screening", "hold", "menu"]
 
 _MURMURS = frozenset(
     {"yes", "okay", "invite", "emphatic", "agree", "mild", "certain", "reaction", "soft", "polite", "eager"}
@@ -20,6 +22,8 @@ _BARE_ANSWER = _MURMURS | {"no"}
 _STOPS = ".।॥…! "
 # A screener's script also says "record" and "not available", and a mailbox's may blame the network.
 _MACHINES: tuple[MachineKind, ...] = ("screening", "voicemail", "hold", "network")
+RECORDED = frozenset({*_MACHINES, "recording", "menu"})
+"""The sections of `machines` whose words only a recording says. People say those of the others too."""
 
 
 def listener_kind(text: str, folder: Path | None = None) -> ListenerKind:
@@ -60,6 +64,16 @@ def only_greets(text: str, folder: Path | None = None) -> bool:
     return _roles(text, folder) == {INTENT + "hello"}
 
 
+def only_thanks(text: str, folder: Path | None = None) -> bool:
+    """Whether the words are just "thanks", which is how a screener takes our name."""
+    return _roles(text, folder) <= {INTENT + "goodbye", "closer"}
+
+
+def asks_to_stop(text: str, folder: Path | None = None) -> bool:
+    """Whether the words hold a request not to be called or recorded."""
+    return bool(_roles(text, folder) & {INTENT + "do_not_call", INTENT + "no_recording"})
+
+
 def join_pieces(earlier: str, later: str, folder: Path | None = None) -> str:
     """Joins two transcripts of one turn, without the full stop that a recogniser puts at any cut.
 
@@ -72,10 +86,17 @@ def join_pieces(earlier: str, later: str, folder: Path | None = None) -> str:
 
 
 def machine_kind(text: str, folder: Path | None = None) -> MachineKind | None:
-    """The kind of recording that says these words, if one does."""
+    """The kind of recording that may have said these words. `MachineDetector` also weighs their timing."""
+    found = machine_phrases(text, folder)
+    found["voicemail"] += found["message"]
+    return next((kind for kind in _MACHINES if found[kind]), None)
+
+
+def machine_phrases(text: str, folder: Path | None = None) -> Counter[str]:
+    """How many phrases of each section of `machines` the words hold."""
     lexicon = understander(folder).lexicon
-    found = {span.label for span in lexicon.machines.scan(lexicon.words(text))}
-    return next((kind for kind in _MACHINES if kind in found), None)
+    spans = lexicon.machines.scan(lexicon.words(text))
+    return Counter(span.label for span in spans if span.label != UNKNOWN)
 
 
 def _roles(text: str, folder: Path | None) -> set[str]:

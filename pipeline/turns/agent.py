@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from haanji.pipeline.dialogue.contract import Cue
+from haanji.pipeline.dialogue.contract import Cue, Transfer
 from haanji.telephony.events import EndReason
 
 ANSWER_WINDOW_MS = 500
@@ -10,7 +10,10 @@ ANSWER_WINDOW_MS = 500
 
 @dataclass(slots=True)
 class AgentTurn:
-    """The session keeps this up to date. Times say when the caller hears a thing."""
+    """The turn logic hands this to the speaker, which reports its progress here.
+
+    Times say when the caller hears a thing.
+    """
 
     cue: Cue | None = None
     text: str = ""
@@ -21,7 +24,7 @@ class AgentTurn:
     """When the audio rendered so far runs out."""
     over: bool = False
     hangup: EndReason | None = None
-    transfer: str | None = None
+    transfer: Transfer | None = None
 
     @property
     def protected(self) -> bool:

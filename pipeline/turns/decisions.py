@@ -4,39 +4,45 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from haanji.media.samples import Samples
-from haanji.pipeline.dialogue.contract import Cue, Heard
+from haanji.pipeline.dialogue.contract import Cue, Heard, Transfer
+from haanji.pipeline.expectation import Expectation
 from haanji.telephony.events import EndReason
 
 
 @dataclass(frozen=True, slots=True)
-class Listen:
-    """Start a new utterance at the recogniser."""
+class StartUtterance:
+    """Start a new utterance at the STT service. Its partial results carry this number."""
+
+    number: int
+    expectation: Expectation
 
 
 @dataclass(frozen=True, slots=True)
-class Feed:
+class SendAudio:
     samples: Samples
 
 
 @dataclass(frozen=True, slots=True)
 class Flush:
-    """Ask for the utterance's words. A `peek` comes in mid-word, so it must not cut the audio."""
+    """Ask for the utterance's words. A commit cuts a stream's audio here; a `peek` does not."""
 
     id: int
     peek: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Judge:
-    """Ask the turn model whether this audio, which ends at `end_ms`, sounds finished."""
-
-    end_ms: int
-    samples: Samples
+    paused: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Speculate:
+    """The turn may end with these words, so a model can start on its reply."""
+
     heard: Heard
+
+
+@dataclass(frozen=True, slots=True)
+class Duck:
+    """Lower the agent's voice, or bring it back."""
+
+    on: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +56,7 @@ class Resume:
 
 
 @dataclass(frozen=True, slots=True)
-class Take:
+class CallerTurn:
     """A caller's turn is over. `words` is the part of it that is not yet in the transcript."""
 
     heard: Heard
@@ -73,14 +79,15 @@ class End:
 
 @dataclass(frozen=True, slots=True)
 class Note:
-    """For the call's event log."""
+    """An entry for the call's event log."""
 
     kind: str
     at_ms: int
     data: dict[str, Any] = field(default_factory=dict)
 
 
-Decision = Listen | Feed | Flush | Judge | Speculate | Stop | Resume | Take | Speak | End | Note
+SttDecision = StartUtterance | SendAudio | Flush
+Decision = SttDecision | Speculate | Duck | Stop | Resume | CallerTurn | Speak | Transfer | End | Note
 
 
 @dataclass(slots=True)

@@ -1,207 +1,167 @@
-"""Who has the floor in a conversation with a person: interruptions, ends of turns and silences."""
+"""Who has the floor in a conversation with a person. It joins barge-in, endpointing and the silence timer."""
 
 from haanji.pipeline.turns.agent import AgentTurn
-from haanji.pipeline.turns.decisions import Agenda, End, Note, Resume, Speak, Stop, Take
-from haanji.pipeline.turns.endpointing import NO_VERDICT, Pause
-from haanji.pipeline.turns.hearing import Hearing
-from haanji.pipeline.turns.reading import ECHO_TAIL_MS, Overlap, Question, Reading
+from haanji.pipeline.turns.barge_in import BargeIn
+from haanji.pipeline.turns.decisions import Agenda, CallerTurn, End, Note, Speak
+from haanji.pipeline.turns.endpointing import Endpointer
+from haanji.pipeline.turns.overlap import ECHO_TAIL_MS, Overlap, SpeechInContext
+from haanji.pipeline.turns.pending_speech import PendingSpeech
+from haanji.pipeline.turns.question import Question
 from haanji.pipeline.turns.settings import TurnSettings
 
-# Over the agent, the words are looked at without waiting for a pause: "no" has to work in half a second.
-LOOKS_MS = (260, 400, 600)
-LOOK_TIMEOUT_MS = 400
-SURE_OF_A_GUESS = 0.5
-SURE_THROUGH_ECHO = 0.8
-MAX_FALSE_STOPS = 2
 ASIDE_MS = 500
 RESUME_MS = 300
-# After cutting in, the caller should hear that the agent stopped, not one sentence running into the next.
-YIELD_MS = 240
 WORDLESS_MS = 6000
 LONGEST_TURN_MS = 45_000
 NEAR_MISS_MS = 2000
+# A wordless sound may be the breath before an answer. If none follows this soon, it was the answer.
+MISSED_ANSWER_MS = 1000
 
 
 class Floor:
-    def __init__(self, agenda: Agenda, hearing: Hearing, question: Question, settings: TurnSettings) -> None:
-        self._agenda = agenda
-        self._hearing = hearing
-        self._question = question
-        self._settings = settings
-        self.reading = Reading(hearing, question, settings)
-        self.stopped = False
+    def __init__(self, agenda: Agenda, speech: PendingSpeech, question: Question, settings: TurnSettings):
+        self._agenda, self._speech, self._question, self._settings = agenda, speech, question, settings
+        self.context = SpeechInContext(speech, question, settings)
+        self.barge_in = BargeIn(agenda, speech, self.context, settings)
+        self._endpointer = Endpointer(agenda, speech, question, settings)
         self.quiet_since_ms = 0
-        self._false_stops = 0
-        self._suspected_at_ms: int | None = None
         self._near_miss = False
-        self._yield_until_ms = 0
-        self._pause: Pause | None = None
+        self._unanswered: CallerTurn | None = None
 
     @property
     def agent(self) -> AgentTurn:
-        return self.reading.agent
+        return self.context.agent
+
+    @property
+    def open(self) -> bool:
+        """Whether the agent is silent, so that the caller's speech can be a turn."""
+        return self.agent.over or self.barge_in.stopped
 
     @property
     def objecting(self) -> bool:
-        """Whether the unanswered speech would have stopped the agent, or was never recognised."""
-        return bool(self._hearing.stretches) and (self._hearing.waiting or self.reading.overlap().takes_floor)
+        """Whether the pending speech was never recognised, or cut in with something that is not an answer."""
+        speech, context = self._speech, self.context
+        if not speech.segments:
+            return False
+        answers = context.knows_question and self.agent.hangup is None
+        return not speech.final or (not answers and context.overlap().takes_floor)
 
-    def begin(self, agent: AgentTurn, answers: Take | None = None) -> None:
-        self.reading.begin(agent, answers)
-        self.stopped, self._false_stops, self._near_miss = False, 0, False
-
-    def judged(self, end_ms: int, finished: float | None) -> None:
-        if self._pause is not None and self._pause.since_ms == end_ms:
-            self._pause.finished = NO_VERDICT if finished is None else finished
+    def begin(self, agent: AgentTurn, answers: CallerTurn | None = None) -> None:
+        self.context.begin(agent, answers)
+        self.barge_in.begin_reply()
+        self._near_miss = False
 
     def restart_silence(self) -> None:
         self.quiet_since_ms = self._agenda.now_ms
 
-    def take(self, take: Take) -> None:
-        spoken = bool(self._hearing.stretches) and not take.heard.keypad
-        self.begin(AgentTurn(), take if spoken else None)
-        self._hearing.clear()
-        self._agenda.add(take)
+    def take(self, turn: CallerTurn) -> None:
+        spoken = bool(self._speech.segments) and not turn.heard.keypad
+        if spoken:
+            answered = not turn.heard.early and self._question.is_clear(turn.heard)
+            self.context.caller_level.learn(self.context.worded_level_db, answered=answered)
+        self.begin(AgentTurn(), turn if spoken else None)
+        self._speech.clear()
+        self._unanswered = None
+        self._agenda.add(turn)
+
+    def set_aside(self) -> None:
+        """Drops the pending speech, but keeps any words that should count if the call ends without a turn."""
+        self._unanswered = self.last_words()
+        self._speech.clear()
+
+    def last_words(self) -> CallerTurn | None:
+        """What the caller said that has not become a turn, unless it was only a sign of listening."""
+        if not self._speech.text or not self._speech.final:
+            return self._unanswered
+        overlap = self.context.overlap()
+        said = self._is_turn(overlap) or (overlap is Overlap.ASIDE and self.agent.hangup is None)
+        return self.context.turn(cut_in=self.barge_in.stopped) if said else self._unanswered
 
     def decide(self) -> None:
-        if self._hearing.stretches and not (self.agent.over or self.stopped):
+        speech = self._speech
+        if speech.segments and not self.open:
             self._over_agent()
-        if self._hearing.stretches and (self.agent.over or self.stopped):
+        if speech.segments and self.open:
             self._end_of_turn()
-        if self._hearing.stretches:
+        if speech.segments:
             return
-        if self.stopped:
-            self._resume()
+        self.barge_in.come_back()
+        if self.barge_in.stopped:
+            self.restart_silence()
+            self.barge_in.resume()
         elif self.agent.over:
             self._silence()
 
     def _over_agent(self) -> None:
-        hearing, reading = self._hearing, self.reading
-        if reading.collided and self._false_stops < MAX_FALSE_STOPS:
-            self._stop("collision")
+        overlap = self.barge_in.decide()
+        if overlap is None or not self._speech.settled():
             return
-        if reading.knows_question:
-            return  # An answer: the agent is about to finish anyway.
-        overlap = reading.overlap()
-        if not self.agent.protected and self._agenda.due(reading.echo_settled_ms):
-            if cause := self._cause_to_stop(overlap):
-                self._stop(cause)
-                return
-            self._look()
-        if overlap.takes_floor or not hearing.settled():
-            return
-        if overlap is not Overlap.ASIDE or self._agenda.due(hearing.end_ms + ASIDE_MS):
+        if overlap is not Overlap.ASIDE or self._agenda.due(self._speech.end_ms + ASIDE_MS):
             self._dismiss(overlap)
 
-    def _cause_to_stop(self, overlap: Overlap) -> str | None:
-        hearing, limit_ms = self._hearing, self._settings.interrupt_min_ms
-        confidence = 1.0 if hearing.confidence is None else hearing.confidence
-        if overlap.takes_floor:
-            # Half a word is easily misheard, so a doubtful guess waits for the next look.
-            prompt = confidence >= SURE_OF_A_GUESS and (
-                overlap is Overlap.OBJECTION or self.reading.continues
-            )
-            if prompt or hearing.worded_ms >= LOOKS_MS[-1] or hearing.settled():
-                return overlap
-            self._suspected_at_ms = hearing.start_ms if overlap is Overlap.OBJECTION else None
-        if self._false_stops >= MAX_FALSE_STOPS:
-            return None  # A noisy line: from here on it takes words.
-        unread = overlap in (Overlap.NOISE, Overlap.ASIDE)
-        if unread and min(hearing.worded_ms, hearing.voiced_ms) >= limit_ms:
-            return "sustained"
-        if hearing.speaking:
-            overdue = hearing.waiting and hearing.voiced_ms >= limit_ms + LOOK_TIMEOUT_MS
-            return "sustained" if overdue and hearing.worded_ms < limit_ms else None
-        if not hearing.settled() or overlap is Overlap.ECHO:
-            return None
-        # An echo canceller bites into speech that overlaps ours, and can make "oh" of a "no".
-        mangled = self.reading.echo_since_ms is not None and confidence < SURE_THROUGH_ECHO
-        suspected = unread and self._suspected_at_ms == hearing.start_ms
-        return "doubt" if suspected or (mangled and not self.reading.assents) else None
-
-    def _look(self) -> None:
-        hearing = self._hearing
-        if not hearing.speaking or hearing.waiting:
-            return
-        step_ms = self._settings.interrupt_min_ms
-        looks = (*LOOKS_MS, (hearing.asked_ms // step_ms + 1) * step_ms)
-        look_ms = min(ms for ms in looks if ms > hearing.asked_ms)
-        if self._agenda.due(self._agenda.now_ms + look_ms - hearing.voiced_ms):
-            # A recogniser that has shown no partial results by the last look is made to answer.
-            hearing.ask(peek=look_ms < LOOKS_MS[-1] or bool(hearing.text and look_ms < step_ms))
-
     def _end_of_turn(self) -> None:
-        hearing, reading = self._hearing, self.reading
-        if hearing.speaking:
+        speech, barge_in = self._speech, self.barge_in
+        if speech.speaking:
             self._bound_speech()
-        if not hearing.settled():
             return
-        overlap = reading.overlap()
+        overlap, settled = self.context.overlap(), speech.settled()
         if self._is_turn(overlap):
-            heard = reading.heard(cut_in=self.stopped)
-            if self._pause is None or (self._pause.heard, self._pause.since_ms) != (heard, hearing.end_ms):
-                self._pause = Pause(hearing, heard, reading.expectation, self._question, self._settings)
-            if self._agenda.due(max(self._pause.ends_turn_at_ms(self._agenda), self._yield_until_ms)):
-                self.take(Take(heard, hearing.text, hearing.start_ms, hearing.end_ms, hearing.recognition_ms))
-        elif not self.stopped or self._agenda.due(max(hearing.end_ms, self._yield_until_ms) + RESUME_MS):
+            turn = self.context.turn(cut_in=barge_in.stopped)
+            ends_ms = self._endpointer.ends_turn_at_ms(turn.heard, self.context.expectation)
+            if settled and self._agenda.due(max(ends_ms, barge_in.yield_until_ms)):
+                self.take(turn)
+        elif settled and (
+            not barge_in.stopped or self._agenda.due(max(speech.end_ms, barge_in.yield_until_ms) + RESUME_MS)
+        ):
             self._dismiss(overlap)
 
     def _bound_speech(self) -> None:
         """Music or a crowd never pauses, and must not leave the agent silent."""
-        hearing = self._hearing
-        wordless = not hearing.text and hearing.voiced_ms >= WORDLESS_MS
-        if wordless and hearing.asked_ms < WORDLESS_MS:
-            hearing.ask()
+        speech = self._speech
+        wordless = not speech.text and speech.voiced_ms >= WORDLESS_MS
+        if wordless and speech.asked_ms < WORDLESS_MS:
+            speech.look(insist=True)
         elif (
-            wordless and hearing.worded_ms >= WORDLESS_MS
-        ) or self._agenda.now_ms - hearing.start_ms >= LONGEST_TURN_MS:
-            hearing.cut()
+            wordless and speech.worded_ms >= WORDLESS_MS
+        ) or self._agenda.now_ms - speech.start_ms >= LONGEST_TURN_MS:
+            speech.cut()
+            self._end_of_turn()
 
     def _is_turn(self, overlap: Overlap) -> bool:
-        if overlap in (Overlap.NOISE, Overlap.ECHO):
+        if overlap in (Overlap.NOISE, Overlap.ECHO, Overlap.BACKGROUND):
             return False
-        if overlap.takes_floor or self.reading.collided:
+        if overlap.takes_floor or self.context.collided:
             return True
-        if self.stopped:
+        if self.barge_in.stopped:
             return overlap is Overlap.ASIDE
-        return self.agent.hangup is None and self.reading.knows_question
-
-    def _stop(self, cause: str) -> None:
-        self.stopped = True
-        self._agenda.add(Stop())
-        if self.agent.started_ms is not None:
-            self._yield_until_ms = self._agenda.now_ms + YIELD_MS
-            self._agenda.add(Note("interruption", self._agenda.now_ms, {"cause": str(cause)}))
-
-    def _resume(self) -> None:
-        self.stopped = False
-        self._false_stops += 1
-        self.restart_silence()
-        self._agenda.add(Resume())
-        if self.agent.started_ms is not None:
-            self._agenda.add(Note("false_stop", self._agenda.now_ms))
+        return self.agent.hangup is None and self.context.knows_question
 
     def _dismiss(self, overlap: Overlap) -> None:
-        hearing, ends_ms = self._hearing, self.agent.ends_ms
-        self._agenda.add(Note(str(overlap), hearing.start_ms, {"text": hearing.text} if hearing.text else {}))
-        if ends_ms is not None and overlap is not Overlap.ECHO and hearing.end_ms > ends_ms - NEAR_MISS_MS:
-            self._near_miss = True
-        hearing.clear()
+        speech, ends_ms = self._speech, self.agent.ends_ms
+        self._agenda.add(Note(str(overlap), speech.start_ms, {"text": speech.text} if speech.text else {}))
+        own = overlap not in (Overlap.ECHO, Overlap.BACKGROUND)
+        self._near_miss |= own and ends_ms is not None and speech.end_ms > ends_ms - NEAR_MISS_MS
+        self.barge_in.come_back(overlap)
+        self.set_aside()
 
     def _silence(self) -> None:
-        agent = self.agent
+        agent, speech = self.agent, self._speech
         ends_ms = max(agent.ends_ms or 0, self.quiet_since_ms)
         if agent.hangup is not None:
             if self._agenda.due(ends_ms + self._settings.hangup_grace_ms):
                 self._agenda.add(End(agent.hangup))
             return
-        hearing, silence_ms = self._hearing, round(self._settings.silence_s * 1000)
-        if not self._agenda.due(ends_ms + silence_ms // 2):
-            return
-        due_ms = ends_ms + silence_ms
+        due_ms = ends_ms + round(self._settings.silence_s * 1000)
         # Someone whose answer came too early, or was missed or not understood, is waiting for us.
-        if self._near_miss or hearing.burst_ms > ends_ms + ECHO_TAIL_MS:
-            # A wordless sound may be the start of an answer, but noise cannot put the nudge off for long.
-            due_ms = min(max(hearing.end_ms, hearing.burst_ms) + 1000, due_ms)
+        if self._near_miss or speech.burst_ms > ends_ms + self._echo_tail_ms:
+            sound_ms = max(speech.end_ms, speech.burst_ms)
+            # Noise must not run through the nudges and end the call, so only the first comes at once.
+            at_once = sound_ms > ends_ms and agent.cue != "silence"
+            soonest_ms = 0 if at_once else (ends_ms + due_ms) // 2
+            due_ms = min(max(sound_ms + MISSED_ANSWER_MS, soonest_ms), due_ms)
         if self._agenda.due(due_ms):
             self._agenda.add(Speak("silence"))
+
+    @property
+    def _echo_tail_ms(self) -> int:
+        return 0 if self.context.echo_since_ms is None else ECHO_TAIL_MS

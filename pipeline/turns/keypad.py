@@ -2,8 +2,7 @@
 
 from haanji.pipeline.dialogue.contract import Heard
 from haanji.pipeline.expectation import Expectation
-from haanji.pipeline.turns.agent import AgentTurn
-from haanji.pipeline.turns.decisions import Agenda, Note, Take
+from haanji.pipeline.turns.decisions import Agenda, CallerTurn, Note
 
 SAME_PRESS_MS = 500
 MAX_KEYS = 32
@@ -17,20 +16,21 @@ class Keypad:
         self._start_ms = 0
         self._last: tuple[str, bool, int] = ("", False, 0)
 
-    def press(self, key: str, in_band: bool, agent: AgentTurn, expectation: Expectation) -> None:
+    def press(self, key: str, expectation: Expectation, *, asked: bool, in_band: bool = False) -> None:
+        """Digits may be keyed ahead, but one key answers only a question that has been `asked`."""
         now_ms = self._agenda.now_ms
         last_key, last_in_band, last_ms = self._last
         if key == last_key and in_band != last_in_band and now_ms - last_ms < SAME_PRESS_MS:
             return  # Some gateways send the event and leave the tone in the audio too.
         self._last = (key, in_band, now_ms)
-        if not _takes_many(expectation) and not agent.was_heard_by(now_ms):
+        if not _takes_many(expectation) and not asked:
             self._agenda.add(Note("key_ignored", now_ms))
             return
         if not self.keys:
             self._start_ms = now_ms
         self.keys = (self.keys + key)[:MAX_KEYS]
 
-    def turn(self, agent: AgentTurn, expectation: Expectation) -> Take | None:
+    def turn(self, expectation: Expectation, asked_at_ms: int) -> CallerTurn | None:
         """The keys as a turn, once no more are expected."""
         last_ms = self._last[2]
         entry, ended, _ = self.keys.partition("#")
@@ -40,10 +40,10 @@ class Keypad:
         elif not entry:
             self.keys = self.keys[1:]  # A habitual # after an entry that was already whole.
             return None
-        elif not (whole or self._agenda.due(max(last_ms, agent.ends_ms or 0) + self._next_key_ms)):
+        elif not (whole or self._agenda.due(max(last_ms, asked_at_ms) + self._next_key_ms)):
             return None
         self.keys = ""
-        return Take(Heard(entry, keypad=True), entry, self._start_ms, last_ms)
+        return CallerTurn(Heard(entry, keypad=True), entry, self._start_ms, last_ms)
 
 
 def _takes_many(expectation: Expectation) -> bool:

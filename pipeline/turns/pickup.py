@@ -1,18 +1,21 @@
-"""From dialling until a person has answered the greeting: who or what is there, and when to speak.
+"""From dialling until a person is known to be there: who or what has answered, and when to speak.
 
-RINGING -> OPENING -> GREETED -> PERSON. A screener or a hold message leads from OPENING or GREETED to
-WAITING, and a person's voice from there to GREETED. Voicemail and announcements end the call in any of them.
+RINGING -> OPENING -> GREETED. A screener or a hold message leads from OPENING or GREETED to WAITING, and a
+person's voice from there back to GREETED. Voicemail and announcements end the call in any of them.
 """
 
 from enum import Enum, auto
 
 from haanji.media.events import Tone
-from haanji.pipeline.language.cues import machine_kind
+from haanji.pipeline.language.cues import MachineKind, asks_to_stop, only_greets, only_thanks
 from haanji.pipeline.language.words import words
 from haanji.pipeline.turns.agent import AgentTurn
-from haanji.pipeline.turns.decisions import Agenda, End, Note, Speak, Stop, Take
-from haanji.pipeline.turns.hearing import Hearing, Stretch
-from haanji.pipeline.turns.reading import Question
+from haanji.pipeline.turns.caller_level import HELLO_DB
+from haanji.pipeline.turns.decisions import Agenda, CallerTurn, End, Note, Speak, Stop
+from haanji.pipeline.turns.floor import Floor
+from haanji.pipeline.turns.machines import MachineDetector, Timing, hang_up_on
+from haanji.pipeline.turns.pending_speech import PendingSpeech, Segment
+from haanji.pipeline.turns.question import Question
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.telephony.events import EndReason
 
@@ -20,14 +23,14 @@ HELLO_WAIT_MS = 1200
 SHORT_HELLO_MS = 1300
 AFTER_SHORT_MS = 400
 AFTER_LONG_MS = 900  # Longer than the pauses between a recorded greeting's sentences.
+UNYIELDING_MS = 3000
 # A person in a noisy street sounds like this too, so it raises a suspicion and ends nothing.
 MONOLOGUE_MS = 6000
-RAMBLE_MS = 3000
 LOOK_EVERY_MS = 2500
 EARLY_MEDIA_MS = 15_000
 BEEP_MS = 100
 RINGBACK_BELOW_HZ = 500
-STRETCHES_KEPT = 8
+SEGMENTS_KEPT = 8
 
 
 class Phase(Enum):
@@ -35,107 +38,138 @@ class Phase(Enum):
     OPENING = auto()
     WAITING = auto()
     GREETED = auto()
-    PERSON = auto()
 
 
 class Pickup:
     def __init__(
-        self, agenda: Agenda, hearing: Hearing, question: Question, settings: TurnSettings, outbound: bool
+        self,
+        agenda: Agenda,
+        speech: PendingSpeech,
+        floor: Floor,
+        question: Question,
+        settings: TurnSettings,
+        *,
+        outbound: bool,
     ) -> None:
-        self._question = question
-        self._agenda = agenda
-        self._hearing = hearing
-        self._settings = settings
-        self._outbound = outbound
-        self._detects = outbound and settings.detect_machines
+        self._agenda, self._speech, self._floor = agenda, speech, floor
+        self._question, self._settings, self._outbound = question, settings, outbound
+        self._detector = MachineDetector(question, settings, outbound=outbound)
         self.phase = Phase.RINGING
         self._suspicion = ""
-        self._since_ms = 0
-        self._talk_ms = 0
-        self._counted_ms = 0
-        self._stretches: list[Stretch] = []
-        self._read: tuple[str, str | None] = ("", None)
-        self._introduced = False
+        self._since_ms = self._talk_ms = self._counted_ms = 0
+        self._in_turn = self._introduced = self._beeped = False
+        self._segments: list[Segment] = []
+        self._read: tuple[str, Timing, MachineKind | None] = ("", Timing.IN_TURN, None)
 
     @property
     def listens(self) -> bool:
         """A caller tune is not worth recognising for long."""
-        return self.phase is not Phase.RINGING or (self._detects and self._talk_ms < EARLY_MEDIA_MS)
+        return self.phase is not Phase.RINGING or (
+            self._detector.listening and self._talk_ms < EARLY_MEDIA_MS
+        )
 
     def answered(self) -> None:
         if self.phase is Phase.RINGING:
-            self._enter(Phase.OPENING)
+            self.phase, self._since_ms = Phase.OPENING, self._agenda.now_ms
+            self._forget()
 
     def machine_detected(self) -> None:
-        if self._detects and self.phase is not Phase.PERSON:
-            self._end(EndReason.VOICEMAIL, "the carrier detected a machine")
+        if self._detector.trusts_carrier:
+            self._agenda.add(End(EndReason.VOICEMAIL, "the carrier detected a machine"))
 
     def beep(self, tone: Tone) -> None:
-        if not self._detects or self.phase in (Phase.RINGING, Phase.PERSON) or tone.duration_ms < BEEP_MS:
+        if not self._detector.listening or self.phase is Phase.RINGING or tone.duration_ms < BEEP_MS:
             return
-        if self._talk_ms - tone.duration_ms >= SHORT_HELLO_MS and self.phase is not Phase.WAITING:
-            self._end(EndReason.VOICEMAIL, "a greeting and a beep")
+        if self._talk_ms - tone.duration_ms >= SHORT_HELLO_MS or self._suspicion not in ("", "a beep"):
+            self._beeped = True
         elif tone.hz >= RINGBACK_BELOW_HZ:
             self._suspicion = "a beep"
 
-    def review(self, decision: Take | Speak) -> Take | Speak | End:
-        """What follows the greeting settles a suspicion: only a person gives a short or a clear answer."""
-        if self.phase is not Phase.GREETED:
+    def review(self, decision: CallerTurn | Speak) -> CallerTurn | Speak | End | None:
+        """What follows our words settles a suspicion: a person answers, and a mailbox falls silent."""
+        if self.phase is not Phase.GREETED or not self._detector.listening:
             return decision
-        if isinstance(decision, Take):
-            rambles = decision.end_ms - decision.start_ms >= RAMBLE_MS or decision.heard.early
-            if not (self._suspicion and rambles) or self._question.is_clear(decision.heard):
-                self.phase = Phase.GREETED if decision.heard.early else Phase.PERSON
-                return decision
-        elif decision.cue != "silence" or not self._suspicion:
-            return decision
-        return End(EndReason.VOICEMAIL, f"{self._suspicion}, and no answer to the greeting")
+        if isinstance(decision, CallerTurn):
+            self._detector.answered(decision)
+            return self._detector.distrust(decision) if self._suspicion else decision
+        if decision.cue == "silence" and self._suspicion:
+            return End(EndReason.VOICEMAIL, f"{self._suspicion}, and no answer to the greeting")
+        if decision.cue == "silence" and self._detector.screened:
+            self.phase = Phase.WAITING  # What we greeted was the screener again.
+            return None
+        return decision
 
-    def decide(self, agent: AgentTurn) -> None:
-        hearing = self._hearing
-        kind = self._machine(agent) if self._detects else None
-        if kind == "network":
-            self._end(EndReason.UNREACHABLE, f"announcement: {self._read[0]}")
-        elif kind == "voicemail":
-            self._end(EndReason.VOICEMAIL, f"greeting: {self._read[0]}")
+    def last_words(self) -> CallerTurn | None:
+        """The caller's unanswered words at the end of the call, unless they were a recording's."""
+        if self.phase is Phase.RINGING or (self._detector.listening and self._machine()):
+            return None
+        turn = self._floor.last_words()
+        return self._detector.distrust(turn) if turn and self._suspicion else turn
+
+    def decide(self) -> None:
+        kind = self._machine() if self._detector.listening else None
+        if self._beeped and kind is None:
+            # A screener may beep too, before it records our name, so the words before the beep come first.
+            if self._speech.settled():
+                self._agenda.add(End(EndReason.VOICEMAIL, "a greeting and a beep"))
+        elif end := hang_up_on(kind, self._read[0]):
+            # A screener opens much as a mailbox or the network does, so it is heard to its next pause.
+            if self.phase is Phase.RINGING or self._speech.settled() or self._talk_ms >= 2 * MONOLOGUE_MS:
+                self._agenda.add(end)
         elif self.phase is Phase.RINGING:
             if not self.listens:
-                hearing.cut()
+                self._speech.cut()
+        elif kind == "menu":
+            self._follow_menu()
         elif kind is not None:
-            self._wait_behind(kind, agent)
+            self._wait_behind(kind)
         elif self.phase is Phase.WAITING:
-            self._wait(agent)
+            self._wait()
         elif self.phase is Phase.OPENING:
             self._open()
-        if self.phase is Phase.GREETED and self._talk_ms >= MONOLOGUE_MS:
+        wait_ms = round(self._settings.screening_wait_s * 1000)
+        if self.phase is Phase.WAITING and self._agenda.due(self._since_ms + wait_ms):
+            self._agenda.add(End(EndReason.SCREENED, "nobody came to the phone"))
+
+    def _machine(self) -> MachineKind | None:
+        """Follows the speech, also across what the floor dismisses, and says what kind of machine says it."""
+        speech = self._speech
+        if speech.segments:
+            self._follow(speech)
+        text = " ".join(segment.text for segment in self._segments if segment.text)
+        timing = self._timing()
+        if (text, timing) != self._read[:2]:
+            self._read = (text, timing, self._detector.kind(text, timing))
+            if self._read[2] is None and self._detector.may_be_recorded(text, timing):
+                self._suspicion = self._suspicion or "a mailbox's words"
+        if self._read[2] in ("menu", "screening", "hold"):
+            self._suspicion = ""
+        elif self._talk_ms >= MONOLOGUE_MS and not self._settings.menus:
             self._suspicion = "a monologue"
-        if self.phase is Phase.WAITING and self._agenda.due(self._since_ms + self._wait_ms):
-            self._end(EndReason.SCREENED, "nobody came to the phone")
+        return self._read[2]
 
-    @property
-    def _wait_ms(self) -> int:
-        return round(self._settings.screening_wait_s * 1000)
+    def _follow(self, speech: PendingSpeech) -> None:
+        if speech.segments[0] not in self._segments:
+            self._counted_ms = 0
+            if self.phase is Phase.GREETED and self._floor.context.knows_question:
+                self._segments, self._talk_ms, self._suspicion, self._in_turn = [], 0, "", True
+        if not self._in_turn:  # A long answer to the greeting is no sign of a machine.
+            self._talk_ms += speech.voiced_ms - self._counted_ms
+        self._counted_ms = speech.voiced_ms
+        earlier = [segment for segment in self._segments if segment not in speech.segments]
+        self._segments = earlier[-SEGMENTS_KEPT:] + speech.segments
+        if speech.speaking and not self._in_turn and speech.voiced_ms - speech.asked_ms >= LOOK_EVERY_MS:
+            speech.look(insist=True)
 
-    def _machine(self, agent: AgentTurn) -> str | None:
-        """Follow the speech, also across what the floor dismisses, and say what kind of machine says it."""
-        hearing = self._hearing
-        if hearing.stretches:
-            if hearing.stretches[0] not in self._stretches:
-                self._counted_ms = 0
-            # A long answer to the greeting is no sign of a machine.
-            if not (self.phase is Phase.GREETED and agent.was_heard_by(hearing.start_ms)):
-                self._talk_ms += hearing.voiced_ms - self._counted_ms
-            self._counted_ms = hearing.voiced_ms
-            self._stretches += [stretch for stretch in hearing.stretches if stretch not in self._stretches]
-            if hearing.speaking and hearing.voiced_ms - hearing.asked_ms >= LOOK_EVERY_MS:
-                hearing.ask()
-        text = " ".join(stretch.text for stretch in self._stretches[-STRETCHES_KEPT:] if stretch.text)
-        if text != self._read[0]:
-            self._read = (text, machine_kind(text, self._question.vocabulary))
-        return self._read[1]
+    def _timing(self) -> Timing:
+        if self.phase is Phase.RINGING:
+            return Timing.BEFORE_ANSWER
+        if self._in_turn:
+            return Timing.IN_TURN
+        return Timing.UNYIELDING if self._talk_ms >= UNYIELDING_MS else Timing.OUT_OF_TURN
 
     def _open(self) -> None:
-        if not self._hearing.stretches:
+        if not self._speech.segments:
             if self._agenda.due(self._since_ms + (HELLO_WAIT_MS if self._outbound else 0)):
                 self._greet()
         elif (
@@ -146,19 +180,29 @@ class Pickup:
             self._greet()
 
     def _paused(self) -> bool:
-        hearing = self._hearing
-        short = hearing.voiced_ms < SHORT_HELLO_MS and len(words(hearing.text)) <= 3
+        speech = self._speech
+        short = speech.voiced_ms < SHORT_HELLO_MS and len(words(speech.text)) <= 3
         wait_ms = AFTER_SHORT_MS if short and self.phase is Phase.OPENING else AFTER_LONG_MS
-        if hearing.speaking or not self._agenda.due(hearing.end_ms + wait_ms):
+        if speech.speaking or not self._agenda.due(speech.end_ms + wait_ms):
             return False
         # The greeting gives nothing away, so it does not wait long for a slow recogniser.
-        return hearing.settled() or self._agenda.due(hearing.end_ms + 2 * AFTER_LONG_MS)
+        return speech.settled() or self._agenda.due(speech.end_ms + 2 * AFTER_LONG_MS)
 
-    def _wait_behind(self, kind: str, agent: AgentTurn) -> None:
+    def _follow_menu(self) -> None:
+        """A menu is not greeted. Its words are the first turn."""
+        self._beeped = False
+        if self.phase is not Phase.GREETED:
+            self.phase = Phase.GREETED
+            self._floor.begin(AgentTurn(ends_ms=self._since_ms, over=True))
+
+    def _wait_behind(self, kind: MachineKind) -> None:
         if self.phase is not Phase.WAITING:
-            self.phase, self._since_ms = Phase.WAITING, self._agenda.now_ms
+            if not self._detector.screened:
+                self._since_ms = self._agenda.now_ms
+            self.phase, self._detector.screened = Phase.WAITING, True
+            self._floor.context.caller_level.forget()
             self._agenda.add(Note(kind, self._agenda.now_ms, {"text": self._read[0]}))
-            if not agent.over:
+            if not self._floor.agent.over:
                 self._agenda.add(Stop())
         if self._paused():
             self._forget()
@@ -166,31 +210,29 @@ class Pickup:
                 self._introduced = True
                 self._agenda.add(Speak("screener"))
 
-    def _wait(self, agent: AgentTurn) -> None:
-        if not self._hearing.stretches or not self._paused():
+    def _wait(self) -> None:
+        speech, agent = self._speech, self._floor.agent
+        if not speech.segments or not self._paused():
             return
-        if not self._hearing.text:
+        if not speech.text or only_thanks(speech.text, self._question.vocabulary):
             self._forget()
         elif agent.over or agent.cue != "screener":
             self._greet()
 
     def _greet(self) -> None:
-        hearing = self._hearing
-        if hearing.text:
-            self._agenda.add(Note("hello", hearing.start_ms, {"text": hearing.text}))
-        if self.phase is Phase.WAITING:
-            self._forget()
-        hearing.clear()
-        self.phase = Phase.GREETED if self._detects else Phase.PERSON
+        speech, floor, vocabulary = self._speech, self._floor, self._question.vocabulary
+        if speech.text:
+            self._agenda.add(Note("hello", speech.start_ms, {"text": speech.text}))
+        if (level_db := floor.context.worded_level_db) is not None and speech.voiced_ms < UNYIELDING_MS:
+            floor.context.caller_level.learn(level_db - HELLO_DB, answered=True)
+        if only_greets(speech.text, vocabulary):
+            speech.clear()
+        elif not asks_to_stop(speech.text, vocabulary):  # Such a request stays, and is answered next.
+            floor.set_aside()
+        self.phase = Phase.GREETED
         self._agenda.add(Speak("greeting"))
 
-    def _enter(self, phase: Phase) -> None:
-        self.phase, self._since_ms = phase, self._agenda.now_ms
-        self._forget()
-
     def _forget(self) -> None:
-        self._hearing.clear()
-        self._stretches, self._talk_ms, self._suspicion = [], 0, ""
-
-    def _end(self, reason: EndReason, detail: str) -> None:
-        self._agenda.add(End(reason, detail))
+        self._speech.clear()
+        self._segments, self._talk_ms, self._suspicion = [], 0, ""
+        self._in_turn = self._beeped = False

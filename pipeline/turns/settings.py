@@ -6,9 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field
 class TurnSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    max_wait_ms: int = Field(
-        1200, ge=200, le=5000, description="The longest wait after a turn that sounds unfinished."
-    )
+    max_wait_ms: int = Field(1200, ge=200, le=5000, description='The wait after a last word such as "with".')
     hold_ms: int = Field(
         1500, ge=200, le=8000, description='The pause allowed in an address, and after a word such as "but".'
     )
@@ -33,6 +31,9 @@ class TurnSettings(BaseModel):
     denoise: bool = Field(False, description="Run WebRTC's noise suppressor on the caller's audio.")
     detect_machines: bool = Field(
         True, description="Listen for voicemail, announcements and call screening on outgoing calls."
+    )
+    menus: bool = Field(
+        False, description="Give phone menus and hold messages to the dialogue as turns, for it to answer."
     )
     screening_wait_s: float = Field(
         30, gt=0, le=300, description="How long to wait for a person behind a screener or a hold message."

@@ -143,7 +143,7 @@ class Rehearsal:
     async def _tick(self) -> None:
         self.now_ms += FRAME_MS
         self._clock.tick(self.now_ms / 1000)
-        if self.session.turns.hearing.waiting:
+        if self.session.turns.awaits_words:
             # Nothing comes back from the recogniser until the loop gets a turn.
             self._asked_ms = self._asked_ms or self.now_ms
             if self.now_ms - self._asked_ms < self.recognition_ms:
@@ -179,7 +179,7 @@ async def rehearse(
             else:
                 line.wire.feed(step)
                 await call.wait(line.wire.pending_ms + SPEECH_LAG_MS)
-                await call.until(lambda: not turns.hearing.stretches, REPLY_TIMEOUT_MS)
+                await call.until(lambda: not turns.speech_pending, REPLY_TIMEOUT_MS)
             keying = isinstance(step, Digit) and isinstance(following, Digit) and turns.agent is asked
             if not keying and (turns.agent is asked or not turns.agent.over):
                 await call.hear_out()

@@ -14,29 +14,31 @@ from haanji.media.cycles import dismantle_soon
 from haanji.media.events import ChannelEvent, UtteranceHeard, UtteranceStarted, Wake
 from haanji.media.recorder import Recorder
 from haanji.media.samples import RATE
-from haanji.pipeline.dialogue.contract import Dialogue, Heard
+from haanji.media.utterance import Utterance
+from haanji.pipeline.dialogue.contract import Dialogue, Heard, Transfer
 from haanji.pipeline.record import CallLog, Ending
 from haanji.pipeline.speech.contract import (
     CallSpeech,
-    EarsFailedFrame,
     FlushFrame,
     HeardFrame,
+    PartialFrame,
+    SttFailedFrame,
     UtteranceFrame,
 )
+from haanji.pipeline.transcript import Transcript
 from haanji.pipeline.turns import decisions as do
 from haanji.pipeline.turns.controller import TurnController
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.pipeline.voice.frames import CallPipeline
 from haanji.pipeline.voice.speaker import Speaker
-from haanji.pipeline.voice.transcript import Transcript
-from haanji.pipeline.voice.turn_model import sounds_finished
 from haanji.telephony.events import Answered, Digit, Ended, EndReason, Hold, LineEvent, MachineDetected, Words
-from haanji.telephony.line import AudioLine
+from haanji.telephony.line import AudioLine, TransferSummary
 
 logger = logging.getLogger(__name__)
 
 READY_TIMEOUT_S = 2.0
-LAST_WORDS_TIMEOUT_S = 0.8
+LAST_WORDS_TIMEOUT_S = 1.8
+_MACHINE_ENDINGS = (EndReason.VOICEMAIL, EndReason.UNREACHABLE, EndReason.SCREENED)
 
 
 class VoiceSession:
@@ -63,7 +65,8 @@ class VoiceSession:
         self._ended: asyncio.Future[Ended] = asyncio.get_running_loop().create_future()
         self._tasks: set[asyncio.Task[None]] = set()
         self._words_in = asyncio.Event()
-        self._unresolved = False
+        self._last_words: Heard | None = None
+        self._unresolved = self._recording_refused = False
 
     @property
     def ended(self) -> bool:
@@ -71,8 +74,8 @@ class VoiceSession:
 
     @property
     def working(self) -> bool:
-        """Whether a recogniser, the turn model, the dialogue or the line owes the call something."""
-        return bool(self._tasks) or self.turns.hearing.waiting or self._speaker.writing
+        """Whether the STT service, the dialogue or the line owes the call something."""
+        return bool(self._tasks) or self.turns.awaits_words or self._speaker.writing
 
     def stop(self, reason: EndReason, detail: str = "") -> None:
         """End the call now, without a word."""
@@ -82,7 +85,7 @@ class VoiceSession:
     async def run(self) -> Ending:
         """However this ends, the line is hung up, and the speech and the dialogue are closed."""
         async with AsyncExitStack() as stack:
-            stack.push_async_callback(lambda: self._dialogue.close(unresolved_speech=self._unresolved))
+            stack.push_async_callback(self._close_dialogue)
             stack.push_async_callback(self._speech.close)
             stack.push_async_callback(self._hang_up)
             self._channel = self._clock.open(
@@ -91,7 +94,7 @@ class VoiceSession:
             stack.callback(self._channel.close)
             self._speaker = Speaker(
                 self._channel,
-                self._line.wire,
+                self._line,
                 self._dialogue,
                 self._speech,
                 self._transcript,
@@ -106,7 +109,7 @@ class VoiceSession:
             self._line.listen(self._on_line)
             ended = await asyncio.shield(self._ended)
         answered = self._transcript.answered_ms is not None
-        keep = not self._speaker.recording_refused
+        keep = not (self._speaker.recording_refused or self._recording_refused)
         dismantle_soon(self._channel, self._speaker, *self._pipeline.remains())
         return Ending(ended.reason, ended.detail, answered, ended.rung, ended.retry_after_s, keep)
 
@@ -121,15 +124,22 @@ class VoiceSession:
             self._line.playing(event.utterance)
         if isinstance(event, Wake | UtteranceStarted | UtteranceHeard):
             self._step()
+        elif self._ended.done():  # The channel is being drained.
+            self.turns.advance(self._channel)
+            self.turns.sound(event)
         else:
             self._step(partial(self.turns.sound, event))
 
-    def _on_words(self, frame: HeardFrame | EarsFailedFrame) -> None:
-        if isinstance(frame, EarsFailedFrame):
-            self._step(partial(self.turns.leave, EndReason.PROVIDER_FAILED, frame.detail))
+    def _on_words(self, frame: HeardFrame | PartialFrame | SttFailedFrame) -> None:
+        turns = self.turns
+        if isinstance(frame, SttFailedFrame):
+            self._step(partial(turns.leave, EndReason.PROVIDER_FAILED, frame.detail))
         else:
-            self.turns.now_ms = self._channel.now_ms
-            self.turns.hearing.words(frame.flush_id, frame.text, frame.lang, frame.confidence)
+            turns.advance(self._channel)
+            if isinstance(frame, PartialFrame):
+                turns.partial(frame.utterance, frame.text, frame.lang, frame.confidence)
+            else:
+                turns.words(frame.flush_id, frame.text, frame.lang, frame.confidence, final=frame.final)
             self._step()
         self._words_in.set()
 
@@ -147,7 +157,7 @@ class VoiceSession:
                 self._transcript.event("hold" if on else "hold_ended", self._channel.now_ms)
                 self._step(partial(self.turns.hold, on))
             case MachineDetected():
-                self._step(self.turns.pickup.machine_detected)
+                self._step(self.turns.machine_detected)
             case Ended(EndReason.CALLER_HANGUP) if ending := self.turns.ending:
                 self.stop(ending.reason, ending.detail)
             case Ended() if not self._ended.done():
@@ -162,21 +172,16 @@ class VoiceSession:
             return
         turns, channel = self.turns, self._channel
         try:
-            turns.now_ms, turns.floor.reading.echo_since_ms = channel.now_ms, channel.echo_since_ms
-            turns.hearing.sound_ms, turns.hearing.burst_ms = channel.sound_ms, channel.burst_ms
+            turns.advance(channel)
             self._speaker.update()
             if happened is not None:
                 happened()
-            if turns.agent.over and (target := turns.agent.transfer):
-                turns.agent.transfer = None
-                turns.hold(True)
-                self._spawn(self._transfer(target))
             while not self._ended.done() and (decisions := turns.decide()):
-                self._keep_secret()
+                self._transcript.secret = turns.secret
                 for decision in decisions:
                     self._do(decision)
                 self._speaker.update()
-            self._keep_secret()
+            self._transcript.secret = turns.secret
             channel.wake_at_ms = turns.deadline_ms
         except Exception as error:
             logger.exception("The voice session failed")
@@ -184,14 +189,16 @@ class VoiceSession:
 
     def _do(self, decision: do.Decision) -> None:
         match decision:
-            case do.Feed(samples):
+            case do.SendAudio(samples):
                 self._pipeline.send(InputAudioRawFrame(samples.tobytes(), RATE, 1))
-            case do.Listen():
-                self._pipeline.send(UtteranceFrame(self.turns.floor.reading.expectation, self._dialogue.lang))
-            case do.Flush(flush_id, peek):
-                self._pipeline.send(FlushFrame(flush_id, peek))
-            case do.Judge():
-                self._spawn(self._judge(decision))
+            case do.StartUtterance(number, expectation):
+                self._pipeline.send(UtteranceFrame(expectation, self._dialogue.lang, number))
+            case do.Flush(flush_id, peek, paused):
+                self._pipeline.send(FlushFrame(flush_id, peek, paused))
+            case do.Duck(on):
+                self._channel.playout.ducked = on
+            case Transfer():
+                self._spawn(self._transfer(decision))
             case do.Speculate(heard):
                 self._dialogue.speculate(heard)
             case do.Stop():
@@ -200,37 +207,31 @@ class VoiceSession:
             case do.Resume():
                 self._speaker.resume()
                 self._pipeline.caller_has_floor(False)
-            case do.Take(heard):
+            case do.CallerTurn(heard):
                 self._speaker.abandon()
                 self._transcript.caller(decision)
-                self._speaker.start(partial(self._dialogue.respond, heard), self.turns.agent, decision)
+                self._speaker.start(self._dialogue.respond(heard), self.turns.agent, decision)
                 self._pipeline.caller_has_floor(True)
                 self._pipeline.caller_has_floor(False)
             case do.Speak(cue):
                 self._speaker.abandon()
-                self._speaker.start(partial(self._dialogue.cue, cue), self.turns.agent)
+                self._speaker.start(self._dialogue.cue(cue), self.turns.agent)
             case do.Note(kind, at_ms, data):
                 self._transcript.event(kind, at_ms, **data)
             case do.End(reason, detail):
                 self.stop(reason, detail)
 
-    def _keep_secret(self) -> None:
-        if self._transcript.secret != self.turns.secret:
-            self._transcript.secret = self.turns.secret
-            if self._recorder is not None:
-                self._recorder.mute(self.turns.secret)
-
-    async def _judge(self, judge: do.Judge) -> None:
-        self._step(partial(self.turns.floor.judged, judge.end_ms, await sounds_finished(judge.samples)))
-
-    async def _transfer(self, target: str) -> None:
-        transferred = await self._line.transfer(target)
+    async def _transfer(self, transfer: Transfer) -> None:
+        summary = None
+        if (say := transfer.summary) is not None:
+            summary = TransferSummary(say.spoken, say.lang, audio := Utterance(say.text))
+            self._speech.speak(say, audio, partial(logger.warning, "A transfer's summary has no voice: %s"))
+        transferred = await self._line.transfer(transfer.target, summary)
         self._transcript.event("transfer", self._channel.now_ms, ok=transferred)
         if transferred:
             self.stop(EndReason.TRANSFERRED)
         else:
-            self.turns.hold(False)
-            self._step(partial(self.turns.speak, "transfer_failed"))
+            self._step(self.turns.transfer_failed)
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)
@@ -245,29 +246,35 @@ class VoiceSession:
 
     async def _wind_down(self) -> None:
         self.stop(EndReason.FAILED)  # If `run` was cancelled, no more is decided either.
+        if not self._channel.closed:
+            self._channel.drain()
         self._channel.close()
         for task in self._tasks:
             task.cancel()
         self._speaker.abandon()
-        await asyncio.gather(self._hang_up(), self._last_words(), self._speaker.close())
+        await asyncio.gather(self._hang_up(), self._hear_last_words(), self._speaker.close())
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _hang_up(self) -> None:
         if not self._line.ended.done():
             await self._line.hangup()
 
-    async def _last_words(self) -> None:
-        """Recognise speech that the call ended on: it may be a correction."""
-        hearing = self.turns.hearing
-        for decision in self.turns.last_flush():
+    async def _hear_last_words(self) -> None:
+        """Recognises the speech that the call ended on. It may be an answer, a correction or an opt-out."""
+        if self._ended.result().reason in _MACHINE_ENDINGS:
+            return
+        for decision in self.turns.hung_up():
             self._do(decision)
         with suppress(TimeoutError):
             async with asyncio.timeout(LAST_WORDS_TIMEOUT_S):
-                while hearing.waiting:
+                while self.turns.awaits_words:
                     self._words_in.clear()
                     await self._words_in.wait()
         self._unresolved = self.turns.unresolved
-        if hearing.text:
-            self._transcript.caller(
-                do.Take(Heard(hearing.text), hearing.text, hearing.start_ms, hearing.end_ms)
-            )
+        if turn := self.turns.last_words():
+            self._transcript.caller(turn)
+            self._last_words = turn.heard
+
+    async def _close_dialogue(self) -> None:
+        closing = self._dialogue.close(self._last_words, unresolved_speech=self._unresolved)
+        self._recording_refused = await closing

@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from haanji.media.channel import Channel
 from haanji.media.playout import Utterance
 from haanji.media.samples import SAMPLES_PER_MS
-from haanji.media.wire import Wire
-from haanji.pipeline.dialogue.contract import Dialogue, Hangup, Reply, Say, StopRecording, Transfer
+from haanji.pipeline.dialogue.contract import Dialogue, Hangup, PressKeys, Reply, Say, StopRecording, Transfer
 from haanji.pipeline.speech.contract import CallSpeech
+from haanji.pipeline.transcript import Transcript
 from haanji.pipeline.turns.agent import AgentTurn
-from haanji.pipeline.turns.decisions import Take
-from haanji.pipeline.voice.transcript import Transcript
+from haanji.pipeline.turns.decisions import CallerTurn
 from haanji.telephony.events import EndReason
+from haanji.telephony.line import AudioLine
 
 logger = logging.getLogger(__name__)
 
@@ -25,9 +25,11 @@ CLOSE_TIMEOUT_S = 1.0
 @dataclass(slots=True)
 class _Playing:
     turn: AgentTurn
-    answers: Take | None
+    answers: CallerTurn | None
     asked_ms: int
     utterances: list[Utterance] = field(default_factory=list)
+    keys: dict[Utterance, str] = field(default_factory=dict)
+    """Keys to press, each behind the empty utterance that keeps its place in the playout."""
     lang: str = ""
     written_ms: int = 0
     cached: bool = False
@@ -56,7 +58,7 @@ class Speaker:
     def __init__(
         self,
         channel: Channel,
-        wire: Wire,
+        line: AudioLine,
         dialogue: Dialogue,
         speech: CallSpeech,
         transcript: Transcript,
@@ -64,7 +66,7 @@ class Speaker:
         on_failure: Callable[[EndReason, str], None],
     ) -> None:
         self._channel = channel
-        self._wire = wire
+        self._line = line
         self._dialogue = dialogue
         self._speech = speech
         self._transcript = transcript
@@ -78,7 +80,7 @@ class Speaker:
     def writing(self) -> bool:
         return self._playing is not None and not self._playing.written
 
-    def start(self, reply: Callable[[], Reply], turn: AgentTurn, answers: Take | None = None) -> None:
+    def start(self, reply: Reply, turn: AgentTurn, answers: CallerTurn | None = None) -> None:
         """Play a reply, keeping `turn` up to date. The last one must have ended or been abandoned."""
         turn.sound_until_ms = self._channel.now_ms
         self._playing = _Playing(turn, answers, self._channel.now_ms)
@@ -92,11 +94,14 @@ class Speaker:
         if turn.started_ms is None:
             turn.started_ms = next((u.start_ms for u in playing.utterances if u.start_ms is not None), None)
         unheard = [utterance for utterance in playing.utterances if not utterance.complete]
+        if unheard and (keys := playing.keys.pop(unheard[0], None)):
+            unheard[0].append(self._line.press_keys(keys))
+            unheard[0].finish()
         if playing.written and not unheard:
             turn.ends_ms, turn.over = now_ms, True
             self._report(playing, interrupted=False)
         elif playing.paused_ms is None:
-            left_ms = self._wire.unheard_ms + sum(
+            left_ms = self._line.wire.unheard_ms + sum(
                 u.duration_ms - u.samples_read // SAMPLES_PER_MS for u in unheard
             )
             if left_ms:
@@ -127,13 +132,11 @@ class Speaker:
         if self._writer is not None:
             await asyncio.wait([self._writer], timeout=CLOSE_TIMEOUT_S)
 
-    async def _write(
-        self, reply: Callable[[], Reply], playing: _Playing, previous: asyncio.Task[None] | None
-    ) -> None:
+    async def _write(self, reply: Reply, playing: _Playing, previous: asyncio.Task[None] | None) -> None:
         if previous is not None and not previous.done():
             await asyncio.wait([previous])
         try:
-            async with aclosing(reply()) as acts:
+            async with aclosing(reply) as acts:
                 async for act in acts:
                     if playing is not self._playing:
                         return
@@ -142,8 +145,10 @@ class Speaker:
                             self._say(act, playing)
                         case Hangup(reason):
                             playing.turn.hangup = reason
-                        case Transfer(target):
-                            playing.turn.transfer = target
+                        case Transfer():
+                            playing.turn.transfer = act
+                        case PressKeys(keys) if keys:
+                            playing.keys[self._queue("", playing)] = keys
                         case StopRecording():
                             self._stop_recording()
             playing.written = True
@@ -154,11 +159,15 @@ class Speaker:
             playing.written = True
             self._on_failure(EndReason.FAILED, f"the dialogue failed: {type(error).__name__}")
 
-    def _say(self, phrase: Say, playing: _Playing) -> None:
-        utterance = Utterance(phrase.text)
+    def _queue(self, text: str, playing: _Playing) -> Utterance:
+        utterance = Utterance(text)
         playing.utterances.append(utterance)
-        playing.turn.text += f" {phrase.text}"
+        playing.turn.text += f" {text}"
         self._channel.playout.add(utterance)
+        return utterance
+
+    def _say(self, phrase: Say, playing: _Playing) -> None:
+        utterance = self._queue(phrase.text, playing)
         self._speech.speak(phrase, utterance, lambda why: self._on_failure(EndReason.PROVIDER_FAILED, why))
         if len(playing.utterances) == 1:
             playing.lang, playing.written_ms = phrase.lang, self._channel.now_ms

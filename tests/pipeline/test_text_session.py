@@ -1,6 +1,7 @@
 import pytest
 
 from haanji.pipeline.text_session import run_text_session
+from haanji.pipeline.turns.settings import TurnSettings
 from haanji.telephony.events import Answered, Digit, Ended, EndReason, Interrupted, MachineDetected, Words
 from haanji.telephony.line import LineInfo, TextLine
 from tests.pipeline.dialogue.talk import make_profile, talking
@@ -25,7 +26,7 @@ class Caller(TextLine):
         for event in step if isinstance(step, list) else [step]:
             self.emit(Words(event) if isinstance(event, str) else event)
 
-    async def transfer(self, target):
+    async def transfer(self, target, summary=None):
         return self.transfers
 
     async def hangup(self):
@@ -69,9 +70,10 @@ async def test_words_over_the_farewell(after, outcome):
 
 
 async def test_silence_and_the_time_limit_end_the_call():
-    ending, _ = await call(line := Caller([]), silence_s=0.01)
+    (line := Caller([])).silence_s = 6
+    ending, _ = await call(line, settings=TurnSettings.model_construct(silence_s=0.01))
     assert ending.reason == EndReason.SILENCE and line.heard.count("Do you have a minute?") == 3
-    ending, _ = await call(line := Caller([]), limit_s=0.02)
+    ending, _ = await call(line := Caller([]), settings=TurnSettings.model_construct(max_call_s=0.02))
     assert ending.reason == EndReason.TIME_LIMIT and line.heard[-1] == "Goodbye."
 
 
@@ -95,7 +97,7 @@ async def test_keys_make_one_secret_turn_and_transfers_end_the_call(tmp_path):
     profile = make_profile(tmp_path, PROFILE, tools_py=TOOLS)
     line = Caller(["Balance", [Digit(key) for key in "4821#"], Digit("9")], transfers=True)
     ending, talk = await call(line, profile)
-    assert [turn.text for turn in talk.log.turns if turn.role == "caller"] == ["Balance", "****", "9"]
+    assert [turn.text for turn in talk.log.turns if turn.role == "caller"] == ["Balance", "[secret]", "9"]
     assert "You have 50 points." in line.heard and ending.reason == EndReason.TRANSFERRED
 
 

@@ -3,7 +3,6 @@ import asyncio
 import pytest
 
 from haanji.media.vad import VoiceBank
-from haanji.pipeline.voice import session
 
 
 @pytest.fixture(autouse=True)
@@ -17,19 +16,6 @@ def loud_is_speech(monkeypatch):
 
     monkeypatch.setattr(VoiceBank, "analyse", by_level)
     monkeypatch.setattr(VoiceBank, "_infer", lambda bank: None)
-
-
-@pytest.fixture(autouse=True)
-def turn_model(monkeypatch):
-    """Gives `finished` for any sound, and counts its runs."""
-
-    async def judge(samples):
-        judge.runs += 1
-        return judge.finished
-
-    judge.runs, judge.finished = 0, 0.9
-    monkeypatch.setattr(session, "sounds_finished", judge)
-    return judge
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,7 @@
 """A real session, pipeline and playout in virtual time, with a caller whose words are known.
 
-Each word is a burst of noise whose loudness names it, so the recogniser here gets words only from the audio
-that really reached it. Real voices and real recognition are measured in bench/test_turns.py.
+Each word is a burst of noise whose exact loudness names it, so the recogniser here gets words only from the
+audio that really reached it. Real voices and real recognition are measured in bench/test_turns.py.
 """
 
 import asyncio
@@ -18,15 +18,23 @@ from haanji.media.memory import MemoryWire
 from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, SAMPLES_PER_MS
 from haanji.pipeline.dialogue.contract import Hangup, Say
 from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.cues import join_pieces
 from haanji.pipeline.language.understand import understand
 from haanji.pipeline.record import MemoryLog
-from haanji.pipeline.speech.contract import EarsFailedFrame, FlushFrame, HeardFrame, UtteranceFrame
+from haanji.pipeline.speech.contract import (
+    FlushFrame,
+    HeardFrame,
+    PartialFrame,
+    SttFailedFrame,
+    UtteranceFrame,
+)
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
 from haanji.telephony.events import Answered, EndReason
 from haanji.telephony.line import LineInfo
 
-LEVELS = np.unique(PCMU.decode(PCMU.encode(np.arange(1500, 20000, dtype=np.int16))))
+LEVELS = np.unique(PCMU.decode(PCMU.encode(np.arange(400, 32000, dtype=np.int16))))
+USUAL_LEVEL = 4000
 GREETING = "Hello, this is an automated call. Do you have a minute?"
 READ_BACK = [
     "You ordered one pair of aviator sunglasses for two thousand rupees.",
@@ -41,35 +49,53 @@ def say(text):
 
 
 class Ears(FrameProcessor):
+    """`kind` is `local`, which hears the whole utterance whenever it is asked, `stream`, which shows partial
+    results and hears each commit's audio alone, or `blind`, a stream with no partial results."""
+
     def __init__(self):
         super().__init__(enable_direct_mode=True)
-        self.vocabulary = []
-        self.partials = True
-        self.state = "working"
-        self.utterances = 0
-        self._audio = b""
+        self.vocabulary = {}
+        self.kind, self.state = "local", "working"
+        self.confidence, self.stop = None, ""
+        self.utterances, self.commits = 0, []
+        self._audio, self._committed, self._partial, self._number = b"", "", "", 0
 
     async def process_frame(self, frame, direction):
         await super().process_frame(frame, direction)
         if isinstance(frame, UtteranceFrame):
-            self._audio = b""
+            self._audio, self._committed, self._partial, self._number = b"", "", "", frame.utterance
             self.utterances += 1
         elif isinstance(frame, InputAudioRawFrame):
             self._audio += frame.audio
+            if self.kind == "stream" and (text := self._so_far()) != self._partial:
+                self._partial = text
+                await self.push_frame(PartialFrame(self._number, text))
         elif not isinstance(frame, FlushFrame):
             await self.push_frame(frame, direction)
         elif self.state == "failed":
-            await self.push_frame(EarsFailedFrame("the socket closed"))
+            await self.push_frame(SttFailedFrame("the socket closed"))
         elif self.state == "working":
-            text = self._words() if self.partials or not frame.peek else ""
-            await self.push_frame(HeardFrame(frame.flush_id, text))
+            await self.push_frame(self._answer(frame))
+
+    def _answer(self, flush):
+        final = not flush.peek or (self.kind == "local" and flush.paused)
+        text = self._committed if self.kind == "blind" and flush.peek else self._so_far()
+        if not flush.peek:
+            self.commits.append(self._words())
+            text += self.stop
+            if self.kind != "local":
+                self._audio, self._committed = b"", text
+        return HeardFrame(flush.flush_id, text, confidence=self.confidence, final=final)
+
+    def _so_far(self):
+        return join_pieces(self._committed, self._words())
 
     def _words(self):
         frames = np.abs(np.frombuffer(self._audio, np.int16)).reshape(-1, FRAME_SAMPLES)
         heard = []
         for level, run in groupby(int(row[0]) if row.min() == row.max() else 0 for row in frames):
-            if level in LEVELS:
-                word, duration_ms = self.vocabulary[int(np.searchsorted(LEVELS, level))]
+            if level in self.vocabulary:
+                word, duration_ms = self.vocabulary[level]
                 if len(list(run)) * FRAME_MS >= 0.6 * duration_ms:
                     heard.append(word)
         return " ".join(filter(None, heard))
@@ -148,8 +174,9 @@ class Script:
     def played(self, text, *, interrupted):
         self.history.append((text, interrupted))
 
-    async def close(self, *, unresolved_speech=False):
-        self.unresolved = unresolved_speech
+    async def close(self, last_words=None, *, unresolved_speech=False):
+        self.last_words, self.unresolved = last_words, unresolved_speech
+        return False
 
     async def _reply(self, items):
         for item in items:
@@ -167,7 +194,7 @@ class Call(Rehearsal):
     def __init__(self, dialogue, wire=None, direction="outbound", recorder=None, log=None, **settings):
         self.dialogue, self.speech, self.log = dialogue, Speech(), log or MemoryLog()
         self.ears, self.wire = self.speech.recogniser, wire or MemoryWire()
-        self._noise = np.random.default_rng(7)
+        self._noise, self._level = np.random.default_rng(7), 0
         line = MemoryLine(self.wire, LineInfo("test", direction, "+919800000001"))
         super().__init__(line, dialogue, self.speech, self.log, TurnSettings(**settings), recorder)
 
@@ -175,21 +202,24 @@ class Call(Rehearsal):
     def agent(self):
         return self.session.turns.agent
 
-    def begin_saying(self, text, word_ms=300):
+    def begin_saying(self, text, word_ms=300, db=0):
         """An underscore is a sound with no word in it, such as a cough."""
         for word in text.split():
-            level = LEVELS[len(self.ears.vocabulary)]
-            self.ears.vocabulary.append((word.strip("_"), word_ms))
+            wanted, sound = USUAL_LEVEL * 10 ** (db / 20), (word.strip("_"), word_ms)
+            free = (level for level in LEVELS.tolist() if self.ears.vocabulary.get(level, sound) == sound)
+            free = (level for level in free if level != self._level)
+            self._level = level = min(free, key=lambda level: abs(np.log(level / wanted)))
+            self.ears.vocabulary[level] = sound
             self.wire.feed((self._noise.choice([-1, 1], word_ms * SAMPLES_PER_MS) * level).astype(np.int16))
 
-    async def say(self, text, word_ms=300):
-        self.begin_saying(text, word_ms)
+    async def say(self, text, word_ms=300, db=0):
+        self.begin_saying(text, word_ms, db)
         await self.wait(self.wire.pending_ms)
 
-    async def answer(self, text):
+    async def answer(self, text, db=0):
         """Speak, and wait until the reply has begun."""
         before = self.agent
-        await self.say(text)
+        await self.say(text, db=db)
         assert await self.until(lambda: self.agent is not before and self.agent.started_ms, 6000)
 
     async def gap_ms(self, timeout_ms=6000):

@@ -4,14 +4,15 @@ import pytest
 
 from haanji.pipeline.dialogue.contract import Heard
 from haanji.pipeline.expectation import Expectation
-from haanji.pipeline.voice import session
 from tests.pipeline.voice.stage import GREETING, READ_BACK, WHOLE_READ_BACK, greeted
 
 PIN = ["What is your PIN code?", Expectation("digits", 6)]
 
 
-async def test_a_clear_answer_gets_its_reply_at_the_first_pause_without_the_turn_model(turn_model):
+@pytest.mark.parametrize("kind", ["local", "stream"])
+async def test_a_clear_answer_gets_its_reply_at_the_first_pause(kind):
     async with greeted(READ_BACK) as call:
+        call.ears.kind = kind
         await call.say("yes")
         assert await call.gap_ms() <= 220
         await call.hear_out()
@@ -20,7 +21,7 @@ async def test_a_clear_answer_gets_its_reply_at_the_first_pause_without_the_turn
         ("caller", "yes"),
         ("agent", WHOLE_READ_BACK),
     ]
-    assert (turn_model.runs, call.dialogue.speculated) == (0, [])
+    assert call.dialogue.speculated == []
 
 
 @pytest.mark.parametrize("recognition_ms", [60, 400, 1500])
@@ -64,53 +65,73 @@ async def test_a_trailing_word_holds_the_turn_open(opening):
     assert call.dialogue.heard == [Heard(f"{opening} not that address")]
 
 
-@pytest.mark.parametrize(
-    ("finished", "least_ms", "most_ms"),
-    [(0.9, 400, 460), (0.3, 550, 620), (None, 550, 620), (0.01, 1200, 1260)],
-)
-async def test_the_turn_model_decides_open_words_within_a_bound(turn_model, finished, least_ms, most_ms):
-    turn_model.finished = finished
+@pytest.mark.parametrize("kind", ["local", "stream", "blind"])
+async def test_open_words_are_drafted_early_in_the_pause_and_answered_at_its_end(kind):
     async with greeted() as call:
+        call.ears.kind = kind
         await call.say("my cousin lives in Delhi")
-        await call.wait(180)
-        assert call.dialogue.speculated == ["my cousin lives in Delhi"]
-        assert least_ms <= 180 + await call.gap_ms() <= most_ms
-    assert turn_model.runs == 1
+        await call.wait(400 if kind == "blind" else 240)
+        assert (call.dialogue.speculated, call.dialogue.heard) == (["my cousin lives in Delhi"], [])
+        await call.gap_ms()
+        await call.wait(1000)
+    assert 550 <= call.log.turns[-1].gap_ms <= 620
+    assert len(call.dialogue.speculated) == 1
 
 
-async def test_a_turn_model_that_never_answers_is_waited_for_within_the_bound(monkeypatch):
-    monkeypatch.setattr(session, "sounds_finished", lambda samples: asyncio.Event().wait())
+@pytest.mark.parametrize("kind", ["stream", "blind"])
+@pytest.mark.parametrize("pause_ms", [100, 200])
+async def test_a_stream_gets_a_sentence_whole_through_its_short_pauses(kind, pause_ms):
+    async with greeted(["Go on?", Expectation()]) as call:
+        call.ears.kind = kind
+        await call.answer("yes")
+        await call.hear_out()
+        for part in ("my", "cousin lives", "near"):
+            await call.say(part)
+            await call.wait(pause_ms)
+        await call.answer("Delhi")
+    assert call.ears.commits == ["yes", "my cousin lives near Delhi"]
+
+
+async def test_a_commit_for_what_seemed_one_word_is_undone_if_the_caller_goes_on():
     async with greeted() as call:
-        await call.say("my cousin lives in Delhi")
-        await call.wait(300)
-        call.waits_for_work = False
-        assert 1200 <= 300 + await call.gap_ms() <= 1300
-
-
-async def test_a_short_pause_in_a_sentence_does_not_run_the_turn_model(turn_model):
-    async with greeted() as call:
-        await call.say("my cousin lives")
-        await call.wait(300)
-        await call.answer("near Delhi")
-    assert (turn_model.runs, call.said("caller")) == (1, ["my cousin lives near Delhi"])
+        call.ears.kind, call.ears.stop = "blind", "."
+        for part in ("my", "cousin", "lives"):
+            await call.say(part)
+            await call.wait(200)
+        await call.answer("here")
+    assert call.ears.commits == ["my", "my cousin lives here"]
+    assert call.said("caller") == ["my cousin lives here."]
 
 
 @pytest.mark.parametrize(
-    ("last", "finished", "held"), [("with", 0.95, False), ("with", 0.7, True), ("and", 1, True)]
+    ("first", "second", "whole"),
+    [
+        ("Cancel", "मत करो", "Cancel मत करो."),
+        ("Forty", "five", "Forty five."),
+        ("No", "send it", "No. send it."),
+    ],
 )
-async def test_only_a_sure_model_ends_a_turn_on_a_preposition(turn_model, last, finished, held):
-    turn_model.finished = finished
+async def test_the_full_stop_of_a_piece_does_not_change_what_the_turn_means(first, second, whole):
+    async with greeted(READ_BACK) as call:
+        call.ears.kind, call.ears.stop = "stream", "."
+        await call.say(first)
+        await call.wait(700)
+        await call.answer(second)
+    assert call.dialogue.heard[-1].text == whole
+
+
+@pytest.mark.parametrize(("last", "wait_ms"), [("with", 1200), ("and", 1500)])
+async def test_a_last_word_that_promises_more_is_waited_on(last, wait_ms):
     async with greeted() as call:
         await call.say(f"which courier does it come {last}")
-        assert (await call.gap_ms() >= 1500) == held
+        assert wait_ms <= await call.gap_ms() <= wait_ms + 60
 
 
 @pytest.mark.parametrize("text", ["banana", "when will it come?"])
-async def test_one_word_or_a_question_never_waits_for_the_turn_model(turn_model, text):
-    turn_model.finished = 0.0
+async def test_one_word_or_a_question_is_answered_sooner(text):
     async with greeted() as call:
         await call.say(text)
-        assert await call.gap_ms() <= 600
+        assert await call.gap_ms() <= 520
 
 
 @pytest.mark.parametrize(

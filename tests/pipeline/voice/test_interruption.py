@@ -12,10 +12,10 @@ from tests.pipeline.voice.stage import READ_BACK, WHOLE_READ_BACK, greeted, read
 FAREWELL = ["Your order is confirmed and will reach you this week. Goodbye.", Hangup()]
 
 
-@pytest.mark.parametrize("partials", [True, False])
-async def test_backchannels_neither_stop_the_agent_nor_get_a_reply(partials):
+@pytest.mark.parametrize("kind", ["local", "stream", "blind"])
+async def test_backchannels_neither_stop_the_agent_nor_get_a_reply(kind):
     async with reading_back() as call:
-        call.ears.partials = partials
+        call.ears.kind = kind
         for murmur in ("haan", "ji ji", "haan haan haan haan"):
             await call.say(murmur)
             await call.wait(400)
@@ -27,10 +27,10 @@ async def test_backchannels_neither_stop_the_agent_nor_get_a_reply(partials):
 
 
 @pytest.mark.parametrize("objection", ["no", "stop", "wait", "नहीं", "रुको", "nahi chahiye"])
-@pytest.mark.parametrize(("partials", "limit_ms"), [(True, 400), (False, 760)])
-async def test_an_objection_stops_the_agent_and_is_never_consent(objection, partials, limit_ms):
+@pytest.mark.parametrize(("kind", "limit_ms"), [("local", 350), ("stream", 350), ("blind", 760)])
+async def test_an_objection_stops_the_agent_and_is_never_consent(objection, kind, limit_ms):
     async with reading_back() as call:
-        call.ears.partials = partials
+        call.ears.kind = kind
         call.begin_saying(objection)
         assert await call.stop_ms() <= limit_ms
         await call.wait(2000)
@@ -138,7 +138,7 @@ async def test_a_yes_whose_words_come_after_the_question_is_still_too_early():
 
 async def test_the_agents_own_words_coming_back_are_not_a_turn():
     async with reading_back() as call:
-        call.ears.partials = False
+        call.ears.kind = "blind"
         await call.say("pair of aviator", word_ms=180)
         await call.hear_out()
     assert (call.dialogue.heard, call.wire.clears, len(call.events("echo"))) == ([], 0, 1)

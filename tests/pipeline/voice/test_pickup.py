@@ -96,7 +96,8 @@ async def test_a_monologue_in_an_unknown_language_is_voicemail(length_ms):
     async with answered() as call:
         await call.say(" ".join(f"la{index}" for index in range(length_ms // 500)), word_ms=500)
         assert await call.until(lambda: call.over, 12_000)
-    assert (call.ending.reason, call.dialogue.heard) == (EndReason.VOICEMAIL, [])
+    assert call.ending.reason is EndReason.VOICEMAIL
+    assert all(heard.doubtful for heard in call.dialogue.heard)
 
 
 async def test_a_person_in_a_noisy_street_is_greeted_and_stays_a_person():

@@ -29,7 +29,7 @@ async def test_a_random_call_ends_by_itself_once_the_caller_falls_silent(seed):
     dialogue = Script([pick(REPLIES) for _ in range(20)], greeting="Do you have a minute?")
     wire = MemoryWire(buffer_ms=pick([0, 0, 400]))
     async with Call(dialogue, wire, pick(["inbound", "outbound"]), silence_s=2, screening_wait_s=5) as call:
-        call.recognition_ms, call.ears.partials = pick([20, 60, 700]), pick([True, False])
+        call.recognition_ms, call.ears.kind = pick([20, 60, 700]), pick(["local", "stream", "blind"])
         call.line.emit(Answered())
         for _ in range(20):
             action = pick(["say"] * 6 + ["key", "tone", "type", "hold", "unhold", "unhold"])

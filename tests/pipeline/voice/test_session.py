@@ -15,8 +15,8 @@ from haanji.media.tones import key_tone
 from haanji.pipeline.dialogue.contract import Hangup, Heard, StopRecording, Transfer
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.record import MemoryLog
-from haanji.pipeline.turns.decisions import Take
-from haanji.pipeline.voice.transcript import Transcript
+from haanji.pipeline.transcript import Transcript
+from haanji.pipeline.turns.decisions import CallerTurn
 from haanji.telephony.events import Answered, Digit, EndReason, Hold, Words
 from tests.pipeline.voice.stage import (
     GREETING,
@@ -41,7 +41,7 @@ async def test_silence_gets_a_nudge_timed_from_the_end_of_playout_and_then_a_goo
     assert call.said("agent")[-1] == "Goodbye."
 
 
-@pytest.mark.parametrize(("sound_ms", "nudge_ms"), [(300, 3000), (40, 6000)])
+@pytest.mark.parametrize(("sound_ms", "nudge_ms"), [(300, 2300), (40, 6000)])
 async def test_a_word_that_the_vad_misses_brings_the_nudge_forward_and_a_click_does_not(sound_ms, nudge_ms):
     async with greeted() as call:
         await call.wait(800)
@@ -225,8 +225,8 @@ async def test_a_pin_given_unasked_is_cut_from_the_recording(tmp_path):
 
 def test_a_pin_in_the_second_part_of_a_turn_is_hidden_too():
     transcript = Transcript(log := MemoryLog())
-    transcript.caller(Take(Heard("my PIN is 4719", continues=True), "4719", 0, 1))
-    transcript.caller(Take(Heard("my PIN is 4719 my balance", continues=True), "my balance", 2, 3))
+    transcript.caller(CallerTurn(Heard("my PIN is 4719", continues=True), "4719", 0, 1))
+    transcript.caller(CallerTurn(Heard("my PIN is 4719 my balance", continues=True), "my balance", 2, 3))
     assert [turn.text for turn in log.turns] == ["[secret]", "my balance"]
 
 
@@ -261,7 +261,7 @@ async def test_on_hold_nothing_is_said_or_heard_and_the_reply_goes_on_afterwards
 
 @pytest.mark.parametrize("works", [True, False])
 async def test_a_transfer_follows_its_announcement_and_a_failed_one_keeps_the_caller(works):
-    async def transfer(target):
+    async def transfer(target, summary):
         transfers.append((target, call.said("agent")[-1]))
         return works
 

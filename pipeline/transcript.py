@@ -1,11 +1,11 @@
-"""Writes a voice call's turns and events, on the recording's clock and without secrets."""
+"""Writes a call's turns and events, on the recording's clock and without secrets."""
 
 from typing import Any
 
 from haanji.media.recorder import Recorder
 from haanji.pipeline.language.pins import without_pin
 from haanji.pipeline.record import CallLog, Turn
-from haanji.pipeline.turns.decisions import Take
+from haanji.pipeline.turns.decisions import CallerTurn
 
 MASK = "[secret]"
 _MARGIN_MS = 300
@@ -17,15 +17,29 @@ class Transcript:
         self._log, self._recorder = log, recorder
         self.answered_ms: int | None = None
         """The recording starts here."""
-        self.secret = False
+        self._secret = self.held_secret = False
+        """Whether a secret has been asked for or said."""
 
-    def caller(self, take: Take) -> None:
-        heard = take.heard
-        text = without_pin(take.words)
-        start_ms, end_ms = self._time(take.start_ms), self._time(take.end_ms)
+    @property
+    def secret(self) -> bool:
+        """While this is set, the caller's words are masked and the recording is silent."""
+        return self._secret
+
+    @secret.setter
+    def secret(self, secret: bool) -> None:
+        if secret != self._secret and self._recorder is not None:
+            self._recorder.mute(secret)
+        self._secret = secret
+        self.held_secret |= secret
+
+    def caller(self, turn: CallerTurn) -> None:
+        heard = turn.heard
+        text = without_pin(turn.words)
+        start_ms, end_ms = self._time(turn.start_ms), self._time(turn.end_ms)
         if self.secret or (heard.continues and not without_pin(heard.text).endswith(text)):
             text = MASK  # Asked for, or the rest of "My PIN is..."
-        if self._recorder and text != take.words and start_ms is not None and end_ms is not None:
+        self.held_secret |= text != turn.words
+        if self._recorder and text != turn.words and start_ms is not None and end_ms is not None:
             self._recorder.erase(start_ms - _MARGIN_MS, end_ms + _MARGIN_MS)
         self._log.turn(Turn("caller", text, heard.lang, heard.confidence, start_ms, end_ms))
 
@@ -36,7 +50,7 @@ class Transcript:
         start_ms: int,
         end_ms: int,
         interrupted: bool,
-        timing: dict[str, int] | None,
+        timing: dict[str, int] | None = None,
     ) -> None:
         self._log.turn(
             Turn(
