@@ -129,7 +129,7 @@ def match_columns(header: Sequence[str], fields: Mapping[str, bool], known: Colu
     columns = dict(known)
     for alike in (_same, _similar):
         for name in sorted(wanted.keys() - columns.keys()):
-            taken = {at for each in columns.values() for at in each}
+            taken = {at for each in columns.values() for at in each if alike is _similar}
             found = [at for at, heading in enumerate(header) if at not in taken and alike(name, heading)]
             if _only(name, found, header):
                 columns[name] = found

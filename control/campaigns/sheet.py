@@ -5,6 +5,7 @@ import csv
 import json
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import ExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -149,6 +150,10 @@ def _rows(file: TextIO, separator: str, header: list[str], after: int) -> Iterat
 
 
 def _holds_several_rows(cells: list[str], separator: str, width: int) -> bool:
-    """Two stray quotes make one cell of all between them. Its lines are as wide as rows, and have phones."""
-    lines = [line for line in separator.join(cells).splitlines() if line.count(separator) >= width - 2]
-    return len(lines) > 1 and sum(any(map(is_phone_number, line.split(separator))) for line in lines) > 1
+    """Two stray quotes make one cell of all between them. Its lines are as wide as rows, with phones."""
+    places: Counter[int] = Counter()
+    for line in separator.join(cells).splitlines():
+        if len(parts := line.split(separator)) >= width - 1:
+            found = [at for at, part in enumerate(parts) if is_phone_number(part)]
+            places.update(found + [at - len(parts) for at in found])  # Counted from either end.
+    return any(count > 1 for count in places.values())

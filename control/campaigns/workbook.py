@@ -144,6 +144,8 @@ def main(source: str, target: str, name: str, chosen: str) -> list[object] | Non
     except MemoryError:
         return [TOO_LARGE, []]
     except (CalamineError, zipfile.BadZipFile, zlib.error, ElementTree.ParseError, KeyError) as error:
+        if "limit exceeded" in str(error):
+            return [TOO_LARGE, []]
         return [f"the workbook cannot be read ({error}): save it again as .xlsx or CSV", []]
     return None
 

@@ -35,13 +35,16 @@ def load(rig, tmp_path):
     return load
 
 
-def workbook(**sheets):
+def workbook(hidden=(), **sheets):
+    """`hidden` has rows' numbers as a spreadsheet shows them. Each sheet starts at B2."""
     file = io.BytesIO()
     with xlsxwriter.Workbook(file) as book:
         for name, rows in sheets.items():
             sheet = book.add_worksheet(name)
             for number, row in enumerate(rows):
                 sheet.write_row(number + 1, 1, row)
+            for number in hidden:
+                sheet.set_row(number - 1, options={"hidden": True})
     return file.getvalue()
 
 

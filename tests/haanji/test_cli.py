@@ -63,7 +63,7 @@ def test_a_new_profile_does_not_blank_a_bundled_one(tmp_path):
     ("command", "message"),
     [
         ("campaign results 1 --output list.csv", "does not hold results"),
-        ("campaign results 1 --output results.xlsx", "results.csv"),
+        ("campaign results 1 --output results.xls", "results.xlsx"),
         (f"deliveries retry {2**63}", "Invalid value"),
         ("--config haanji.toml doctor", "options go after the command"),
     ],
