@@ -23,7 +23,7 @@ def write_export(path, count):
     with path.open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(SHOPIFY)
-        for n in range(0, count, 5):
+        for n in range(5, count + 5, 5):
             paid = shopify_order(n + 3, Financial_Status="paid", Payment_Method="PayU")
             writer.writerows([*shopify_order(n, "Wick"), *shopify_order(n + 1), *shopify_order(n + 2), *paid])
 

@@ -25,9 +25,16 @@ PLACE = {"first_name": "Om", "address_1": "1 Old St", "address_2": "", "city": "
 
 def order(number, phone=PHONE, **changes):
     return {
-        "id": number, "number": str(number), "status": "processing", "payment_method": "cod",
-        "currency": "INR", "total": "950.00", "line_items": [{"name": "Mat"}, {"name": "Rug"}],
-        "billing": PLACE | {"phone": phone}, "shipping": dict.fromkeys(PLACE, ""), **changes,
+        "id": number,
+        "number": str(number),
+        "status": "processing",
+        "payment_method": "cod",
+        "currency": "INR",
+        "total": "950.00",
+        "line_items": [{"name": "Mat"}, {"name": "Rug"}],
+        "billing": PLACE | {"phone": phone},
+        "shipping": dict.fromkeys(PLACE, ""),
+        **changes,
     }
 
 
