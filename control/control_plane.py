@@ -43,14 +43,15 @@ class ControlPlane:
         ready: Ready = lambda profile, lang: None,
         outage: Outage = lambda profile, lang: None,
         model: ChatModel | None = None,
-        has_model: bool = False,
     ) -> None:
         self.store = store
         self.catalog = catalog
         self.dialer = dialer or DialerSettings()
         self.sections = sections or {}
         self.public_url = public_url
-        self.dispatcher = Dispatcher(store, catalog, self.dialer, ready, has_model=has_model, outage=outage)
+        self.dispatcher = Dispatcher(
+            store, catalog, self.dialer, ready, has_model=model is not None, outage=outage
+        )
         self.recordings = Recordings(store, recordings or RecordingSettings())
         self.hooks = Hooks(self)
         self.outbox = Outbox(store)

@@ -5,7 +5,7 @@ import gc
 import logging
 import socket
 from collections.abc import Awaitable
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -163,8 +163,8 @@ class Engine:
             sections=settings.sections,
             public_url=settings.http.public_url,
             ready=self._check_ready,
+            outage=self._outage,
             model=self.model,
-            has_model=self.model is not None,
         )
         self.plane.outbox.handle(COPY, partial(copy_recording, self.routes.accounts, self.plane.recordings))
         self.runner = Runner(
@@ -225,6 +225,19 @@ class Engine:
     def _check_ready(self, profile: Profile, lang: str) -> None:
         if self.routes.needs_speech(profile):
             self.speech.check(lang, profile.spec.speech)
+
+    def _outage(self, profile: Profile, lang: str) -> str | None:
+        return self.speech.fault(lang, profile.spec.speech) if self.routes.needs_speech(profile) else None
+
+    def speech_is_down(self) -> bool:
+        """Whether a language that is set up could not be heard or spoken now."""
+        for profile in self.catalog.working() if self.takes_calls else ():
+            for lang in profile.languages:
+                with suppress(HaanjiError):
+                    self._check_ready(profile, lang)
+                    if self._outage(profile, lang):
+                        return True
+        return False
 
     def _incoming(self, line: Line, name: str) -> bool:
         if cause := self._refusal():

@@ -48,14 +48,14 @@ class Monitor:
         self.guarded.get("/metrics")(self.metrics)
 
     async def ready(self) -> Response:
-        """200 if the database and the disk take writes. Calls do not need the object store."""
+        """200 if the database and the disk take writes and speech works. Calls need no object store."""
         now_s = asyncio.get_running_loop().time()
-        # Anyone may ask, so requests share one look at the storage.
+        # Anyone may ask, so requests share one round of checks.
         if self._check is None or (self._check.done() and now_s - self._checked_s > _VERDICT_FRESH_S):
-            self._check, self._checked_s = asyncio.create_task(self._storage()), now_s
+            self._check, self._checked_s = asyncio.create_task(self._checks()), now_s
         checks = await asyncio.shield(self._check)
         draining = self._engine.scheduler.draining
-        ready = checks["database"] == checks["disk"] == "ok" and not draining
+        ready = checks["database"] == checks["disk"] == checks["speech"] == "ok" and not draining
         state = "ready" if ready else "draining" if draining else "not_ready"
         return json_response({"status": state, **checks}, 200 if ready else 503)
 
@@ -108,13 +108,15 @@ class Monitor:
             for name, meaning, kind, samples in families
         ]
 
-    async def _storage(self) -> dict[str, str]:
+    async def _checks(self) -> dict[str, str]:
         engine = self._engine
         database, objects = await asyncio.gather(self._database(), engine.plane.recordings.check(_PATIENCE_S))
         return {
             "database": database,
             "disk": "full" if engine.load.disk_full else "ok",
             "object_store": objects,
+            "speech": "down" if engine.speech_is_down() else "ok",
+            "queue": "held" if engine.scheduler.faults.current else "ok",
         }
 
     async def _database(self) -> str:

@@ -107,6 +107,8 @@ class Routes:
 
     def needs_speech(self, profile: Profile) -> bool:
         """Whether any of this profile's calls may use our own recognition and voice."""
+        if profile.bot:
+            return False
         entries, twilio = self.table.entries, self._settings.twilio
         names = {name for name in profile.spec.routes if name in entries}
         if not profile.spec.routes:

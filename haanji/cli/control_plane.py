@@ -31,8 +31,6 @@ def with_plane(config: Path | None, work: Callable[["ControlPlane"], Awaitable[T
 
     async def main(store: "Store") -> T:
         model = open_model(settings.model, settings.keys)
-        if model:
-            await model.close()
         plane = ControlPlane(
             store,
             load_profiles(settings),
@@ -42,11 +40,13 @@ def with_plane(config: Path | None, work: Callable[["ControlPlane"], Awaitable[T
             sections=settings.sections,
             public_url=settings.http.public_url,
             ready=ready,
-            has_model=model is not None,
+            model=model,
         )
         try:
             return await work(plane)
         finally:
             await plane.close()
+            if model:
+                await model.close()
 
     return with_store(settings, main)

@@ -3,10 +3,13 @@
 import asyncio
 import shutil
 import signal
+from contextlib import suppress
 from pathlib import Path
 
+import psutil
 import pytest
 
+from haanji.control.store import background
 from tests.haanji.operations.servers import START_S, TOKEN, Server, tables
 from tests.haanji.operations.town import new_number
 from tests.support import free_port, program, until
@@ -46,6 +49,36 @@ async def test_a_refusal_is_logged_and_counted(tmp_path, database_url):
         assert not await sipp_calls(await server.ready(), tmp_path, 3)
         refusals = server.log.count("was refused: max_calls")
         assert refusals and (await server.metrics())["haanji_calls_refused_total"] == {"main": refusals}
+
+
+async def test_nobody_is_rung_while_the_speech_processes_are_stopped(tmp_path, database_url, town):
+    settings = incoming_only(database_url, dialer={"mode": "live", "quiet_hours": "none"})
+    settings |= {"trunks": {"main": town.trunk}, "profile_dirs": [str(Path(__file__).with_name("profiles"))]}
+    async with Server(tmp_path / "server", settings, environment={}) as server:
+        main = psutil.Process((await server.ready()).process.pid)
+
+        async def keep_stopped():
+            while True:
+                for child in main.children():
+                    with suppress(psutil.Error):
+                        if "speech.local" in " ".join(child.cmdline()):
+                            child.suspend()
+                await asyncio.sleep(0.05)
+
+        async def readiness(wanted):
+            await asyncio.sleep(0.2)
+            status, checks = await server.get("/ready")
+            return checks.items() >= wanted.items() and status
+
+        async with background(keep_stopped()):
+            assert await until(lambda: readiness({"speech": "down"})) == 503
+            await server.dispatch(new_number())
+            await until(lambda: readiness({"queue": "held"}))
+            assert not town.talks
+        for child in main.children():
+            with suppress(psutil.Error):
+                child.resume()
+        await until(lambda: town.talks, 120)
 
 
 async def test_a_reload_keeps_a_profiles_last_good_version_and_names_what_it_cannot_change(
