@@ -127,6 +127,10 @@ class TextLine(Line):
 
     silence_s: float | None = None
     """How long the caller may stay silent before a nudge. None waits for ever, as in a chat."""
+    times_silence = False
+    """Whether the line waits `silence_s` itself, and then reports empty words."""
+    voiced = False
+    """Whether a voice reads the words out, and so needs amounts and dates written as they are spoken."""
 
     @abstractmethod
     async def say(self, text: str, lang: str) -> None:
