@@ -75,7 +75,7 @@ async def finished(store, tmp_path):
             model = open_model(double.settings(), {})
             stack.push_async_callback(model.close)
             webhook = ResultWebhookSettings(url=str(server.make_url("/")), secret="s")
-            rig = make_rig(profiles=Catalog([tmp_path]), model=model, has_model=True, result_webhook=webhook)
+            rig = make_rig(profiles=Catalog([tmp_path]), model=model, result_webhook=webhook)
             rig.script.append(decides("booked", turns=turns))
             await rig.plane.dispatcher.dispatch("agent", CallRequest(PHONE, {}))
             await rig.run()
