@@ -15,7 +15,6 @@ from haanji.pipeline.llm.chat import open_model
 from haanji.pipeline.speech.engine import SpeechEngine
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
-from haanji.pipeline.voice.turn_model import warm_turn_model
 from haanji.telephony.events import Answered
 from tests.doubles.chat import ChatDouble
 from tests.doubles.speech import KEYS, speech_process, speech_settings
@@ -33,7 +32,6 @@ async def hold(url, folder):
         ChatDouble([script.answer("")]) as chat,
     ):
         model, wire, recorder = open_model(chat.settings(), {}), MemoryWire(), Recorder(folder)
-        await warm_turn_model()
         async with talking("concierge", greet=False, model=model) as talk:
             parts = talk.dialogue, Humming(engine.for_call("en-US", None, talk.log)), talk.log
             async with Rehearsal(MemoryLine(wire), *parts, TurnSettings(max_call_s=3600), recorder) as call:

@@ -21,7 +21,6 @@ from haanji.pipeline.speech.settings import CUSTOMER_VOICE, SpeechSettings
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.pipeline.voice.rehearsal import MemoryLine
 from haanji.pipeline.voice.session import VoiceSession
-from haanji.pipeline.voice.turn_model import warm_turn_model
 from haanji.simulator.customer import Customer
 from haanji.telephony.events import Answered, EndReason
 from tests.doubles.chat import ChatDouble
@@ -126,7 +125,7 @@ def test_gap_of_a_model_written_turn(benchmark, tmp_path):
             ChatDouble(ANSWERS, first_token_s=0.4, word_s=0.02) as chat,
         ):
             model = open_model(chat.settings(), {})
-            await asyncio.gather(model.warm(), warm_turn_model())
+            await model.warm()
             clock.start()
             try:
                 asked = (

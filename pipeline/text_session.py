@@ -55,8 +55,8 @@ async def run_text_session(
     settings = settings or TurnSettings().model_copy(update={"max_call_s": limit_s or 14_400})
     if line.silence_s is not None and "silence_s" in settings.model_fields_set:
         line.silence_s = settings.silence_s
+    line.voiced |= spoken
     session = _Session(line, dialogue, log, settings)
-    session.voiced = spoken
     try:
         ending = await session.run()
     finally:
@@ -138,7 +138,7 @@ class _Session:
         return await self._handle(event)
 
     def _silence_ends_ms(self) -> int | None:
-        if self._on_hold or self._line.silence_s is None:
+        if self._on_hold or self._line.times_silence or self._line.silence_s is None:
             return None
         return self._quiet_since_ms + round(self._line.silence_s * 1000)
 
@@ -201,7 +201,7 @@ class _Session:
         if not said:
             return
         whole = " ".join(say.text for say in said)
-        sent = " ".join(say.spoken if self.voiced else say.text for say in said).split()
+        sent = " ".join(say.spoken if self._line.voiced else say.text for say in said).split()
         count = len(sent) if heard is None else min(len(heard.split()), len(sent))
         words = whole.split()
         text = " ".join(words[: round(len(words) * count / max(len(sent), 1))])
@@ -230,7 +230,7 @@ class _Session:
                 else:
                     self._said_at_ms = self._said_at_ms if self._said else self._now_ms()
                     self._said.append(act)
-                    await self._line.say(act.spoken if self.voiced else act.text, act.lang)
+                    await self._line.say(act.spoken if self._line.voiced else act.text, act.lang)
         if self._line.ended.done():
             return None
         self._premature = self._events.qsize()

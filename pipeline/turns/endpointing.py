@@ -17,8 +17,8 @@ DIGITS_MS = 300
 VALUE_MS = 450
 # A model that was started early in the pause has its first words about now, so this wait costs nothing.
 USUAL_MS = 550
-# After "hello", people often take a breath and go on.
-GREETING_MS = 800
+# After "hello" or a comma, people often take a breath and go on.
+UNFINISHED_MS = 800
 # About what a model and a voice need before their first sound.
 DRAFT_LEAD_MS = 700
 # Most pauses inside a sentence are shorter than this, and a draft for each would be wasted.
@@ -68,8 +68,9 @@ def wait_by_words(
     if holds_turn(text, vocabulary):
         return settings.max_wait_ms if may_end(text, vocabulary) and not clear else settings.hold_ms
     if only_greets(text, vocabulary):
-        return GREETING_MS
+        return UNFINISHED_MS
     # "No" is often only the start of an answer to an open question.
     if clear and (count > 1 or expectation.kind != "open"):
         return VALUE_MS if expectation.kind in ("number", "date", "time") else 0
-    return VALUE_MS if count <= 1 or text.endswith("?") else None
+    # A recogniser writes a full stop at any cut, but these marks only where it hears them.
+    return VALUE_MS if text.endswith("?") else UNFINISHED_MS if text.endswith(",") else None

@@ -26,11 +26,14 @@ LONGEST_TURN_S = 75
 
 
 class GatherLine(CarrierLine, TextLine):
+    voiced = times_silence = True
+    silence_s: float
+
     def __init__(
         self, account: Account[TwilioSettings], info: LineInfo, origin: str, dial: Dial | None
     ) -> None:
         super().__init__(account, info, origin, dial)
-        self._settings = account.settings
+        self._settings, self.silence_s = account.settings, account.settings.silence_s
         self._lang = dial.lang if dial else "en-US"
         self._unsaid: deque[tuple[str, str]] = deque()
         self._ready = asyncio.Event()
@@ -92,7 +95,7 @@ class GatherLine(CarrierLine, TextLine):
             characters += len(text)
             page.append(verb("Say", text, language=lang, voice=self._settings.voices.get(lang)))
         onward = f"{self.url('/twilio/turn')}?n={self._number + 1}{twiml.RETRIES}"
-        wait_s = characters / self._settings.speaking_rate + self._settings.silence_s + LONGEST_TURN_S
+        wait_s = characters / self._settings.speaking_rate + self.silence_s + LONGEST_TURN_S
         self.expect(wait_s, Ended(EndReason.SILENCE, "Twilio stopped sending turns"))
         if self._unsaid or not self._ready.is_set():
             return [*page, verb("Redirect", onward)]
@@ -110,7 +113,7 @@ class GatherLine(CarrierLine, TextLine):
             action=onward,
             actionOnEmptyResult=True,
             language=self._lang,
-            timeout=self._settings.silence_s,
+            timeout=round(self.silence_s),
             speechTimeout="auto",
             profanityFilter=False,
         )

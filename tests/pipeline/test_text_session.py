@@ -42,10 +42,16 @@ async def call(line, profile="cod-confirm", **options):
 
 async def test_a_whole_call_is_logged_in_order():
     line = Caller(["Yes", "Yes"])
-    ending, talk = await call(line, spoken=True)
+    line.voiced = True
+    ending, talk = await call(line)
     assert [turn.role for turn in talk.log.turns] == ["agent", "caller", "agent", "caller", "tool", "agent"]
     assert (ending.reason, talk.outcome) == (EndReason.COMPLETED, "confirmed")
     assert "₹2,350" in talk.log.turns[2].text and "₹" not in " ".join(line.heard)
+
+
+async def test_a_chat_is_sent_the_written_form():
+    await call(line := Caller(["Yes", HANG_UP]))
+    assert "₹2,350" in " ".join(line.heard)
 
 
 async def test_only_what_was_heard_is_kept_and_a_yes_over_it_is_no_consent():
@@ -81,6 +87,36 @@ async def test_silence_and_the_time_limit_end_the_call():
 async def test_a_machine_hears_no_details(machine):
     ending, _ = await call(line := Caller([machine]))
     assert ending.reason == EndReason.VOICEMAIL and "sunglasses" not in " ".join(line.heard)
+
+
+@pytest.mark.parametrize("machine", [MachineDetected(), "Please leave a message after the tone"])
+async def test_machine_detection_can_be_turned_off(machine):
+    steps = [[machine, HANG_UP]]
+    ending, _ = await call(Caller(steps), settings=TurnSettings(detect_machines=False))
+    assert ending.reason == EndReason.CALLER_HANGUP
+
+
+@pytest.mark.parametrize(
+    "words", ["I can't take your call now because I'm driving", "Please try after some time"]
+)
+async def test_a_person_who_talks_like_a_recording_is_answered(words):
+    ending, talk = await call(Caller([words, HANG_UP]))
+    assert ending.reason in (EndReason.CALLER_HANGUP, EndReason.COMPLETED)
+    assert talk.log.turns[-1].role == "agent"
+
+
+async def test_a_mailbox_behind_a_screener_is_found():
+    steps = ["State your name and the reason for calling", "Thanks", "Please reply after the tone", HANG_UP]
+    ending, _ = await call(line := Caller(steps))
+    assert ending.reason == EndReason.VOICEMAIL and "sunglasses" not in " ".join(line.heard)
+
+
+async def test_too_few_keys_are_a_turn_after_next_digit_ms(tmp_path):
+    profile = make_profile(tmp_path, PROFILE, tools_py=TOOLS)
+    line = Caller(["Balance", [Digit("4"), Digit("8")], HANG_UP])
+    settings = TurnSettings.model_construct(next_digit_ms=10, max_call_s=2.4)  # Under the default wait.
+    _, talk = await call(line, profile, settings=settings)
+    assert [turn.text for turn in talk.log.turns if turn.role == "caller"] == ["Balance", "[secret]"]
 
 
 async def test_a_call_that_is_not_answered():

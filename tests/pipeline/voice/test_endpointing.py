@@ -120,18 +120,11 @@ async def test_the_full_stop_of_a_piece_does_not_change_what_the_turn_means(firs
     assert call.dialogue.heard[-1].text == whole
 
 
-@pytest.mark.parametrize(("last", "wait_ms"), [("with", 1200), ("and", 1500)])
-async def test_a_last_word_that_promises_more_is_waited_on(last, wait_ms):
+@pytest.mark.parametrize(("last", "wait_ms"), [("by?", 450), ("by,", 800), ("with", 1200), ("and", 1500)])
+async def test_the_last_word_and_its_mark_set_the_wait(last, wait_ms):
     async with greeted() as call:
         await call.say(f"which courier does it come {last}")
         assert wait_ms <= await call.gap_ms() <= wait_ms + 60
-
-
-@pytest.mark.parametrize("text", ["banana", "when will it come?"])
-async def test_one_word_or_a_question_is_answered_sooner(text):
-    async with greeted() as call:
-        await call.say(text)
-        assert await call.gap_ms() <= 520
 
 
 @pytest.mark.parametrize(
