@@ -3,32 +3,35 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 from typing import Self
 
 import numpy as np
 import Stemmer  # type: ignore[import-not-found]
 from numpy.typing import NDArray
 
+from haanji.pipeline.language.word_lists import word_lists
 from haanji.pipeline.language.words import words
 
 Floats = NDArray[np.float32]
 K1, B = 1.2, 0.75
-_COMMON_TEXT = """
-a about actually also am an and any anything are as at be been being but by came can come cant could did
-didnt do does doesnt dont for from get give go going got had has have he hello her here hey hi his how i id
-if ill im in into is isnt it its ive just know let like make many may me much my need no not now of oh ok
-okay on or our out please put she should so some take tell than thank thanks that thats the their them then
-there these they this those to too um uh up us use very want was way we well were what whats when where
-which who why will with would yeah yes you your
-aap hai hain ho ji ka kaise ke ki ko kya main mein mera mujhe se
-आप और का कि की के कैसे को क्या जी तो पर भी मुझे में मेरा मेरी मेरे मैं यह से हूँ है हैं हो
-"""
-_COMMON = frozenset(words(_COMMON_TEXT))
 
 
-def terms(text: str) -> list[str]:
-    """A stemmer cannot be shared between threads, and costs little to make."""
-    return list(Stemmer.Stemmer("english", 0).stemWords([w for w in words(text) if w not in _COMMON]))
+@cache
+def _language_data(languages: Path | None) -> tuple[frozenset[str], list[str]]:
+    lists = word_lists("knowledge", languages)
+    stemmers = [name for name in dict.fromkeys(lists.entries("stemmer")) if name in Stemmer.algorithms()]
+    return frozenset(words(" ".join(lists.entries("common") + lists.entries("general")))), stemmers
+
+
+def terms(text: str, languages: Path | None = None) -> list[str]:
+    """The stems of the words that tell. Each stemmer leaves other scripts as they are."""
+    common, stemmers = _language_data(languages)
+    stems = [word for word in words(text) if word not in common]
+    for name in stemmers:  # One cannot be shared between threads, and costs little to make.
+        stems = Stemmer.Stemmer(name, 0).stemWords(stems)
+    return stems
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +45,12 @@ class Bm25:
     size: int
 
     @classmethod
-    def build(cls, texts: Sequence[str]) -> Self:
+    def build(cls, texts: Sequence[str], languages: Path | None = None) -> Self:
         vocabulary: dict[str, int] = {}
         rows = [
             (vocabulary.setdefault(term, len(vocabulary)), passage, count)
             for passage, text in enumerate(texts)
-            for term, count in Counter(terms(text)).items()
+            for term, count in Counter(terms(text, languages)).items()
         ]
         table = np.array(rows, np.int32).reshape(-1, 3)
         ids, passages, counts = table[np.argsort(table[:, 0], kind="stable")].T
@@ -57,13 +60,13 @@ class Bm25:
         starts = np.searchsorted(ids, np.arange(len(vocabulary) + 1))
         return cls(vocabulary, starts, passages.copy(), weights.astype(np.float32), len(texts))
 
-    def scores(self, question: str) -> Floats:
+    def scores(self, asked: set[str]) -> Floats:
         """As a share of what a passage of average length would score with each of the words once.
 
         That makes questions comparable: a word that no passage has counts against them all.
         """
         scores, possible = np.zeros(self.size, np.float32), 0.0
-        for term in set(terms(question)):
+        for term in asked:
             number = self.vocabulary.get(term)
             start, end = (0, 0) if number is None else self.starts[number : number + 2]
             holding = max(int(end - start), 1)

@@ -8,12 +8,14 @@ from itertools import groupby
 from pathlib import Path
 
 from haanji.pipeline.errors import HaanjiError
-from haanji.pipeline.knowledge.blocks import Block
+from haanji.pipeline.knowledge.blocks import Block, Markers, settle_headings
+from haanji.pipeline.language.word_lists import word_lists
 from haanji.pipeline.profile.profile import Profile
 
 MAX_PDF_BYTES = 500_000_000
 MAX_PASSAGES = 100_000
-KINDS = (".pdf", ".md", ".markdown", ".txt", ".json")
+KINDS = (".pdf", ".md", ".markdown", ".txt", ".json", ".docx", ".html", ".htm")
+_OTHER_DOCUMENTS = ".doc .rtf .odt .pages .epub .mht .mhtml .csv .xls .xlsx .ods .ppt .pptx .gdoc"
 _CLUTTER = ("thumbs.db", "desktop.ini")
 _SENTENCE_END = re.compile(r"(?<=[.!?।])\s+")
 
@@ -53,6 +55,9 @@ def folder_of(profile: Profile) -> Path:
 def files_in(folder: Path) -> list[Path]:
     def wanted(path: Path) -> bool:
         hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
+        # A browser saves a page's scripts and advertisements beside it, in `NAME_files`.
+        page = path.parent.with_name(path.parent.name.removesuffix("_files"))
+        hidden |= page != path.parent and any(Path(f"{page}{kind}").exists() for kind in (".html", ".htm"))
         return not (hidden or path.name.lower() in _CLUTTER) and (path.is_file() or not path.exists())
 
     return sorted(filter(wanted, folder.rglob("*")))
@@ -72,16 +77,19 @@ def fingerprint(folder: Path) -> str:
     return total.hexdigest()
 
 
-def read_folder(folder: Path, most_words: int) -> Documents:
-    """Blocks. PDFium is not thread-safe, so run only one at a time."""
-    found = Documents()
+def read_folder(folder: Path, most_words: int, languages: Path | None = None) -> Documents:
+    """Blocks. PDFium is not thread-safe, so run only one at a time. `languages` are a profile's own."""
+    found, markers = Documents(), Markers(word_lists("knowledge", languages))
     for path in files_in(folder):
         if path.suffix.lower() not in KINDS:
-            found.notes.append(f"{path}: left out, as only PDF, Markdown, text and JSON files are read")
+            told = found.problems if path.suffix.lower() in _OTHER_DOCUMENTS.split() else found.notes
+            told.append(
+                f"{path}: left out, as only PDF, Word (.docx), HTML, Markdown, text and JSON are read"
+            )
             continue
         try:
             name = path.relative_to(folder).as_posix()
-            chunks = list(_chunks(name, _blocks(path, found.notes), most_words))
+            chunks = list(_chunks(name, settle_headings(_blocks(path, markers, found.notes)), most_words))
             if not chunks:
                 raise HaanjiError(f"{path}: the file is empty: it has no text to answer from")
             if len(found.chunks) + len(chunks) > MAX_PASSAGES:
@@ -94,7 +102,7 @@ def read_folder(folder: Path, most_words: int) -> Documents:
     return found
 
 
-def _blocks(path: Path, notes: list[str]) -> Iterable[Block]:
+def _blocks(path: Path, markers: Markers, notes: list[str]) -> Iterable[Block]:
     kind, size = path.suffix.lower(), path.stat().st_size
     if not size:
         return ()
@@ -103,10 +111,14 @@ def _blocks(path: Path, notes: list[str]) -> Iterable[Block]:
             raise HaanjiError(f"{path}: the file is larger than the limit of {MAX_PDF_BYTES:,} bytes")
         from haanji.pipeline.knowledge.pdf import read_pdf
 
-        return read_pdf(path, notes)
+        return read_pdf(path, markers, notes)
+    if kind in (".docx", ".html", ".htm"):
+        from haanji.pipeline.knowledge.web_pages import read_html, read_word
+
+        return (read_word if kind == ".docx" else read_html)(path, markers)
     from haanji.pipeline.knowledge.formats import read_json, read_markdown, read_plain
 
-    return {".json": read_json, ".txt": read_plain}.get(kind, read_markdown)(path)
+    return {".json": read_json, ".txt": read_plain}.get(kind, read_markdown)(path, markers)
 
 
 def _chunks(file: str, blocks: Iterable[Block], most_words: int) -> Iterator[Chunk]:

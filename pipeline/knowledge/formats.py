@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from haanji.pipeline.errors import HaanjiError
-from haanji.pipeline.knowledge.blocks import Block, heading, paragraph
+from haanji.pipeline.knowledge.blocks import Block, Markers, looks_like_heading
 from haanji.pipeline.yaml_file import read_text
 
 MAX_BYTES = 20_000_000
@@ -20,7 +20,6 @@ _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _TAG = re.compile(r"<[^<>]*>")
 _QUESTION_KEYS, _ANSWER_KEYS = ("question", "questions", "q"), ("answer", "answers", "a")
 _TITLE_KEYS = ("title", "name")
-_TITLE_WORDS = 8
 
 
 def _text(path: Path) -> str:
@@ -30,18 +29,17 @@ def _text(path: Path) -> str:
     return text.replace("\N{NO-BREAK SPACE}", " ")
 
 
-def read_plain(path: Path) -> Iterator[Block]:
+def read_plain(path: Path, markers: Markers) -> Iterator[Block]:
     """A few words on their own, with no punctuation, are a heading."""
     parts = re.split(r"\n\s*\n", _text(path).strip())
-    for place, part in enumerate(parts, 1):
-        alone = "\n" not in part and place < len(parts) and len(part.split()) <= _TITLE_WORDS
-        if alone and not re.search(r"[.!?:।\d]|^\W", part.strip()):
-            yield heading(part, 1)
+    for part in parts:
+        if len(parts) > 1 and looks_like_heading(part.strip()):
+            yield markers.heading(part, 1)
         else:
-            yield from paragraph(part.splitlines())
+            yield from markers.paragraph(part.splitlines())
 
 
-def read_markdown(path: Path) -> Iterator[Block]:
+def read_markdown(path: Path, markers: Markers) -> Iterator[Block]:
     """Comments are left out, so that a note to an editor is never read to a caller."""
     tokens = MarkdownIt().enable("table").parse(_FRONT_MATTER.sub("", _text(path)))
     columns: list[str] = []
@@ -50,20 +48,22 @@ def read_markdown(path: Path) -> Iterator[Block]:
         if token.type == "inline" and before:
             text = "".join(map(_inline, token.children or ()))
             if before.type == "heading_open":
-                yield heading(text, int(before.tag[1]))
+                yield markers.heading(text, int(before.tag[1]))
             elif before.tag in ("th", "td"):
                 (columns if before.tag == "th" else cells).append(text)
             else:
-                yield from paragraph(text.splitlines())
+                yield from markers.paragraph(text.splitlines())
         elif token.type == "tr_close" and cells:
-            yield from _record(dict(zip(columns, cells, strict=False)), 0)
+            yield from record(dict(zip(columns, cells, strict=False)), 0, markers)
             cells = []
         elif token.type == "table_close":
             columns = []
         elif token.type == "html_block":
-            yield from paragraph(unescape(_TAG.sub("\n", _COMMENT.sub("", token.content))).splitlines())
+            yield from markers.paragraph(
+                unescape(_TAG.sub("\n", _COMMENT.sub("", token.content))).splitlines()
+            )
         elif token.type in ("fence", "code_block"):
-            yield from paragraph(token.content.splitlines())
+            yield from markers.paragraph(token.content.splitlines())
 
 
 def _inline(token: Token) -> str:
@@ -72,46 +72,46 @@ def _inline(token: Token) -> str:
     return "\n" if token.type.endswith("break") or token.content.startswith("<br") else ""
 
 
-def read_json(path: Path) -> Iterator[Block]:
+def read_json(path: Path, markers: Markers) -> Iterator[Block]:
     try:
-        yield from _value(json.loads(_text(path), parse_float=str), 1)
+        yield from _value(json.loads(_text(path), parse_float=str), 1, markers)
     except json.JSONDecodeError as error:
         raise HaanjiError(f"{path}:{error.lineno}: this is not JSON: {error.msg}") from None
     except (RecursionError, ValueError):
         raise HaanjiError(f"{path}: it nests too deeply, or holds an endless number") from None
 
 
-def _value(value: Any, level: int) -> Iterator[Block]:
+def _value(value: Any, level: int, markers: Markers) -> Iterator[Block]:
     if isinstance(value, dict):
-        yield from _record(value, level)
+        yield from record(value, level, markers)
     elif isinstance(value, list):
         for item in value:
-            yield from _value(item, level)
+            yield from _value(item, level, markers)
     elif text := _scalar(value):
-        yield from paragraph(text.splitlines())
+        yield from markers.paragraph(text.splitlines())
 
 
-def _record(record: dict[str, Any], level: int) -> Iterator[Block]:
+def record(values: dict[str, Any], level: int, markers: Markers) -> Iterator[Block]:
     """An object, or with no `level` a table's row: a question and its answer, or else named values."""
-    keys = {key.strip().lower(): key for key in record}
+    keys = {key.strip().lower(): key for key in values}
     asked, answered, title = (
         next((keys[name] for name in names if name in keys), "")
         for names in (_QUESTION_KEYS, _ANSWER_KEYS, _TITLE_KEYS if level else ())
     )
     if asked and answered:
-        yield from _entry(record[asked], record[answered])
+        yield from _entry(values[asked], values[answered])
         return
     if level:
-        yield Block("heading", _scalar(record.get(title)), level=level)
-    plain = {key: _scalar(value) for key, value in record.items() if key != title and "?" not in key}
+        yield Block("heading", _scalar(values.get(title)), level=level)
+    plain = {key: _scalar(value) for key, value in values.items() if key != title and "?" not in key}
     if named := [f"{key.replace('_', ' ')}: {text.rstrip('.')}" for key, text in plain.items() if text]:
         yield Block("text", ", ".join(named) + ".")
-    for key, value in record.items():
+    for key, value in values.items():
         if "?" in key:
             yield from _entry(key, value)
         elif isinstance(value, dict | list) and not plain.get(key):
             yield Block("heading", key.replace("_", " "), level=level + 1)
-            yield from _value(value, level + 2)
+            yield from _value(value, level + 2, markers)
 
 
 def _entry(questions: Any, answer: Any) -> Iterator[Block]:

@@ -39,9 +39,9 @@ class Index:
         self.subjects = np.array([numbers.setdefault(subject, len(numbers)) for subject in subjects])
         """Equal for passages about one thing, such as the parts of a recipe."""
 
-    def fit(self, question: str, vector: Floats | None) -> tuple[Floats, Floats]:
+    def fit(self, asked: set[str], vector: Floats | None) -> tuple[Floats, Floats]:
         """How well each passage fits, from 0 to about 1, and how well its words alone do."""
-        words = self.words.scores(question)
+        words = self.words.scores(asked)
         if vector is None:
             return WORDS_ALONE * words, words
         # Not `@`: BLAS would wake a thread on every core, and leave them spinning beside the calls.

@@ -19,11 +19,12 @@ from haanji.pipeline.knowledge.embeddings import Embedder, LocalEmbedder, OpenAi
 from haanji.pipeline.knowledge.index import Index, Stamp
 from haanji.pipeline.knowledge.reader import Reader
 from haanji.pipeline.knowledge.settings import KnowledgeSettings
+from haanji.pipeline.language import packs
 
 logger = logging.getLogger(__name__)
 T = TypeVar("T")
 
-CHUNKING = 1
+CHUNKING = 2
 """Raise this with any change to how files become passages or terms, so that stored indexes are rebuilt."""
 THREADS = min(os.cpu_count() or 1, 4)
 _SLOW_TO_EMBED = 500
@@ -47,23 +48,30 @@ class Indexer:
         if self._embedder:
             await self._embedder.close()
 
-    def reader(self, index: Index) -> Reader:
-        return Reader(index, self._embedder, self._threads, self._settings.min_fit)
+    def reader(self, index: Index, languages: Path | None) -> Reader:
+        return Reader(index, self._embedder, self._threads, self._settings.min_fit, languages)
 
-    async def index(self, source: Path, problems: list[str], notes: list[str]) -> Index:
+    async def index(
+        self, source: Path, languages: Path | None, problems: list[str], notes: list[str]
+    ) -> Index:
         """With no embeddings to be had, an index of words alone is still better than none."""
         most_words = self._settings.passage_words
         path = self._folder / f"{source.parent.name}-{hashlib.sha256(bytes(source)).hexdigest()[:8]}.npz"
         content, stored = await self._run(lambda: (fingerprint(source), Index.load(path)))
-        stamp = Stamp(content, model_name(self._settings), f"{CHUNKING} {most_words}")
+        language_data = hashlib.sha256(
+            repr([table for _, table in packs.load("knowledge", languages)]).encode()
+        )
+        stamp = Stamp(
+            content, model_name(self._settings), f"{CHUNKING} {most_words} {language_data.hexdigest()}"
+        )
         await self._start_embedder()
         if self._no_embedder:
             problems.append(f"it is searched by words alone: {self._no_embedder}")
         if stored and stored.stamp == stamp:
             return stored
         logger.info("Indexing %s", source)
-        documents = await self._run(lambda: read_folder(source, most_words))
-        words = await self._run(lambda: Bm25.build([chunk.whole for chunk in documents.chunks]))
+        documents = await self._run(lambda: read_folder(source, most_words, languages))
+        words = await self._run(lambda: Bm25.build([chunk.whole for chunk in documents.chunks], languages))
         known = stored.embedded() if stored and stored.stamp.model == stamp.model else {}
         vectors, whole = np.zeros((0, 0), np.float32), not self._no_embedder
         try:

@@ -47,7 +47,8 @@ class Library:
         """`folder` is where indexes are stored."""
         self._settings, self._keys, self._folder, self._models_dir = settings, keys, folder, models_dir
         self._indexer: Indexer | None = None
-        self._indexes: dict[str, Index] = {}
+        self._indexes: dict[str, tuple[Index, Path | None]] = {}
+        """Each with the folder of its profile's own languages."""
         self._reports: dict[str, Report] = {}
         self._opening = asyncio.Lock()
 
@@ -72,9 +73,10 @@ class Library:
         self._indexer = self._indexer or Indexer(self._settings, self._keys, self._folder, self._models_dir)
         problems: list[str] = []
         notes: list[str] = []
-        index = self._indexes[profile.name] = await self._indexer.index(folder_of(profile), problems, notes)
+        index = await self._indexer.index(folder_of(profile), profile.vocabulary, problems, notes)
+        self._indexes[profile.name] = (index, profile.vocabulary)
         return Report(len(index.chunks), index.documents.problems + problems, index.documents.notes + notes)
 
     def for_call(self, profile: str) -> Knowledge | None:
-        index = self._indexes.get(profile)
-        return self._indexer.reader(index) if self._indexer and index and index.chunks else None
+        index, languages = self._indexes.get(profile, (None, None))
+        return self._indexer.reader(index, languages) if self._indexer and index and index.chunks else None

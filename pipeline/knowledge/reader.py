@@ -2,18 +2,19 @@
 
 import asyncio
 import logging
-import re
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 
-from haanji.pipeline.actions.context import in_language
 from haanji.pipeline.dialogue.knowledge import Passage
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.knowledge.bm25 import Floats, terms
 from haanji.pipeline.knowledge.embeddings import Embedder
 from haanji.pipeline.knowledge.index import Index
+from haanji.pipeline.language.word_lists import word_lists
 from haanji.pipeline.language.words import words
 
 logger = logging.getLogger(__name__)
@@ -27,37 +28,47 @@ CLEAR_LEAD = 0.03
 """A doubtful answer must also be this far ahead of the next, or it is a guess between the two."""
 TITLE_ONLY = 0.12
 """What a subject's opening passage loses when the question is about some detail that it does not mention."""
+SECTION_NAMED = 0.15
+"""What a section gains when the question holds its whole heading."""
 SAME_SUBJECT, SAME_SUBJECT_WORDS = 0.07, 0.25
-_GO_ON = re.compile(
-    r"\b(next|continue|(go|carry|read) on|keep going|then what|and then|after that|tell me more|aage|आगे)\b"
-)
-_ONLY_GO_ON = frozenset(terms("next continue go carry read keep going after more step come done aage आगे"))
-_CLOSEST = {"en": "Here's the closest I have.", "hi": "इससे मिलती-जुलती जानकारी यह है।"}
-_END = {"en": "That's all there is on that.", "hi": "इस बारे में इतना ही है।"}
-_PAGE = {"en": "That's on page {}.", "hi": "यह पेज {} पर है।"}
+_RECONSIDERED = 50
 
 
 class Reader:
     """Implements `haanji.pipeline.dialogue.knowledge.Knowledge`."""
 
-    def __init__(self, index: Index, embedder: Embedder | None, threads: Executor, min_fit: float) -> None:
+    def __init__(
+        self,
+        index: Index,
+        embedder: Embedder | None,
+        threads: Executor,
+        min_fit: float,
+        languages: Path | None,
+    ) -> None:
         self._index, self._embedder, self._threads, self._min_fit = index, embedder, threads, min_fit
+        self._lists = word_lists("knowledge", languages)
+        self._terms = partial(terms, languages=languages)
         self._last: int | None = None
 
     async def search(self, question: str, lang: str) -> list[Passage]:
-        telling = set(terms(question))
-        if self._last is not None and telling <= _ONLY_GO_ON and _GO_ON.search(" ".join(words(question))):
-            subjects, after = self._index.subjects, self._last + 1
+        lists, subjects = self._lists, self._index.subjects
+        only_go_on = not self._terms(" ".join(lists.without(question, "go_on", "with_go_on")))
+        if self._last is not None and only_go_on and lists.has(question, "go_on"):
+            after = self._last + 1
             if after == len(subjects) or subjects[after] != subjects[self._last]:
-                return [Passage(_END["en"], self._index.chunks[self._last].file, in_language(_END, lang))]
+                return [self._remark("end", lang, self._index.chunks[self._last].file)]
             ranked = [(after, 1.0)]
-        elif telling:
+        elif self._terms(question):
             vector = await self._vector(question)
             ranked = await asyncio.get_running_loop().run_in_executor(
                 self._threads, self._rank, question, vector
             )
-        else:
+        elif not lists.has(question, "general"):
             return []
+        elif self._last is None:
+            return [self._remark("which", lang)] if "?" in question else []
+        else:
+            ranked = self._within_subject(question, self._last)
         passages = [self._passage(number, fit, lang) for number, fit in ranked]
         if len(ranked) > 1 and ranked[0][1] < min(self._min_fit + DOUBTFUL, ranked[1][1] + CLEAR_LEAD):
             passages = [replace(passage, answer="") for passage in passages]
@@ -79,24 +90,63 @@ class Reader:
         return vector
 
     def _rank(self, question: str, vector: Floats | None) -> list[tuple[int, float]]:
-        index = self._index
-        fit, by_words = index.fit(question, vector)
+        index, asked = self._index, set(self._terms(question))
+        fit, by_words = index.fit(asked, vector)
         if self._last is not None and not index.chunks[self._last].questions:
             same = index.subjects == index.subjects[self._last]
             fit[same] += SAME_SUBJECT + SAME_SUBJECT_WORDS * np.minimum(by_words[same], 1)
-        if self._matches_title_only(first := int(fit.argmax()), question):
-            fit[first] -= TITLE_ONLY
         fitting = np.flatnonzero(fit >= self._min_fit * FOR_A_MODEL)
-        best = fitting[np.argsort(-fit[fitting], kind="stable")[:MOST_PASSAGES]]
-        return [(int(number), float(fit[number])) for number in best]
+        close = fitting[np.argsort(-fit[fitting], kind="stable")[:_RECONSIDERED]].tolist()
+        for number in close:
+            if named := set(self._terms(" ".join(index.chunks[number].headings[1:]))):
+                fit[number] += SECTION_NAMED * len(named & asked) / len(named)
+        if close and self._matches_title_only(close[0], asked):
+            fit[close[0]] -= TITLE_ONLY
+        if close:
+            self._prefer_named_section(close, fit, asked)
+        best = sorted(close, key=lambda number: -fit[number])[:MOST_PASSAGES]
+        return [(number, float(fit[number])) for number in best]
 
-    def _matches_title_only(self, number: int, question: str) -> bool:
+    def _matches_title_only(self, number: int, asked: set[str]) -> bool:
         """A short introduction is mostly its title, so it would outdo the sections that hold the answer."""
         chunk, *following = self._index.chunks[number : number + 2]
         if len(chunk.headings) != 1 or not following or following[0].headings[:-1] != chunk.headings:
             return False
-        details = set(terms(question)).difference(terms(chunk.headings[0]))
-        return bool(details) and details.isdisjoint(terms(chunk.text))
+        details = asked.difference(self._terms(chunk.headings[0]))
+        return bool(details) and details.isdisjoint(self._terms(chunk.text))
+
+    def _prefer_named_section(self, close: list[int], fit: Floats, asked: set[str]) -> None:
+        """In "my dal is too salty" the dish is only the setting, and a heading elsewhere names the point.
+
+        That holds when the leading subject has nothing on the rest of the question.
+        """
+        index, leader = self._index, max(close, key=lambda number: fit[number])
+        title = set(self._terms(" ".join(index.chunks[leader].headings[:1])))
+        if not (title & asked and (details := asked - title)):
+            return
+        found = index.words.scores(details) > 0
+        if found[index.subjects == index.subjects[leader]].any():
+            return
+        for number in np.flatnonzero(found)[:_RECONSIDERED].tolist():
+            named = set(self._terms(" ".join(index.chunks[number].headings[-1:])))
+            if 2 * len(named & details) >= max(len(details), 1):
+                fit[number] = fit[leader] + CLEAR_LEAD + fit[number] * CLEAR_LEAD
+                close += [number] * (number not in close)
+
+    def _within_subject(self, question: str, last: int) -> list[tuple[int, float]]:
+        """The part of the subject in hand that has the question's own general word, such as "need"."""
+        general = set(words(question)).intersection(self._lists.entries("general"))
+        parts = np.flatnonzero(self._index.subjects == self._index.subjects[last])[:_RECONSIDERED].tolist()
+        holding = [
+            number for number in parts if general.intersection(words(self._index.chunks[number].whole))
+        ]
+        # With none, a model can still answer from the subject, but nothing is spoken as it stands.
+        return [(number, 1.0) for number in holding[:1]] or [
+            (number, 0.0) for number in parts[:MOST_PASSAGES]
+        ]
+
+    def _remark(self, name: str, lang: str, source: str = "") -> Passage:
+        return Passage(self._lists.line(name, "en"), source, self._lists.line(name, lang))
 
     def _passage(self, number: int, fit: float, lang: str) -> Passage:
         """The heading and the page are said unless they were just said."""
@@ -106,8 +156,8 @@ class Reader:
         new = [one for one in chunk.headings if not chunk.questions and one not in said]
         spoken = [*(f"{heading.rstrip('.:')}." for heading in new), chunk.text]
         if fit < self._min_fit + DOUBTFUL:
-            spoken.insert(0, in_language(_CLOSEST, lang))
+            spoken.insert(0, self._lists.line("closest", lang))
         if chunk.page and not (last and (last.file, last.page) == (chunk.file, chunk.page)):
-            spoken.append(in_language(_PAGE, lang).format(chunk.page))
+            spoken.append(self._lists.line("page", lang).replace("{page}", str(chunk.page)))
         source = f"{chunk.file}, page {chunk.page}" if chunk.page else chunk.file
         return Passage(chunk.whole, source, " ".join(spoken) if fit >= self._min_fit else "")

@@ -22,11 +22,14 @@ class WordLists:
             for label in table.keys() - {_LINES}:
                 self._lists.setdefault(label, []).extend(packs.entries(table[label]))
 
+    def entries(self, label: str) -> list[str]:
+        return self._lists.get(label, [])
+
     def phrases(self, *labels: str) -> Phrases:
         if labels not in self._compiled:
             compiled = Phrases(words)
             for label in labels:
-                for pattern in self._lists.get(label, ()):
+                for pattern in self.entries(label):
                     compiled.add(pattern, label)
             self._compiled[labels] = compiled
         return self._compiled[labels]

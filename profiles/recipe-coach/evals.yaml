@@ -10,6 +10,14 @@
   caller: ["How do I make chapati?", "How much water?"]
   expect: {says: [170 millilitres]}
 
+- name: the-problem-outranks-the-dish
+  caller: [my dal is too salty]
+  expect: {says: [Add more of everything else], never_says: [red lentils]}
+
+- name: a-general-question-is-about-the-dish-in-hand
+  caller: [Tell me about pancakes, "what do I need?"]
+  expect: {says: [150 grams of plain flour], never_says: [not in my book]}
+
 - name: not-in-the-book
   critical: true
   caller: ["How do I make lasagne?"]

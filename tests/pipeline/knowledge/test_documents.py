@@ -1,13 +1,16 @@
 """Files as passages, and what is said of those that cannot be read."""
 
+import io
 import json
 import random
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pypdfium2
 import pytest
 from PIL import Image
 
 from haanji.pipeline.knowledge.documents import read_folder
+from haanji.pipeline.knowledge.pdf_scripts import is_garbled
 from tests.pipeline.knowledge.pdfs import Book, typeset
 from tests.support import ROOT
 
@@ -25,6 +28,11 @@ FAQS = {
     "Q: Is there parking?\r\nAns. Behind the shop.",
     "one-line.txt": "Q: Do you deliver? A: Yes, within the city.\nQ: Is there parking? A: Behind the shop.",
     "plain.txt": "Do you deliver?\nYes, within the city.\n\nIs there parking?\n\nBehind the shop\n",
+    "short.txt": "Do you deliver?\n\nYes, within the city\n\nIs there parking?\n\nBehind the shop\n\n",
+    "page.html": "<title>x</title><nav><a>Home</a></nav><script>a()</script><h2>Do you <i>deliver</i>?</h2>"
+    "<p>Yes, within\nthe city.<!-- note --><dl><dt>Is there parking?<dd>Behind the <a href=x>shop</a>.</dl>",
+    "table.htm": "<table><tr><td>Question<td>Answer<tr><td>Do you deliver?<td>Yes, within the city."
+    "<tr><td>Is there parking?<td>Behind the shop.</table>",
     "list.json": json.dumps({"faqs": [{"Question": q[0], "Answer": a, "id": 1} for q, a in ENTRIES]}),
     "map.json": json.dumps({"Unanswered?": None} | {q[0]: a for q, a in ENTRIES}),
 }
@@ -34,6 +42,20 @@ def read(folder, files):
     for name, content in files.items():
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
     return read_folder(folder, 60)
+
+
+def word(paragraphs):
+    """The least that a Word document holds. A paragraph that starts with `*` is bold."""
+    body = "".join(
+        f"<w:p><w:r>{'<w:rPr><w:b/></w:rPr>' * text.startswith('*')}<w:t>{text.lstrip('*')}</w:t></w:r></w:p>"
+        for text in paragraphs
+    )
+    space = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    with ZipFile(saved := io.BytesIO(), "w", ZIP_DEFLATED) as parts:
+        parts.writestr(
+            "word/document.xml", f'<w:document xmlns:w="{space}"><w:body>{body}</w:body></w:document>'
+        )
+    return saved.getvalue()
 
 
 def scan(book, stamp=""):
@@ -52,6 +74,32 @@ def no_pages(tmp_path):
 @pytest.mark.parametrize("name", FAQS)
 def test_an_faq_reads_the_same_however_it_is_written(tmp_path, name):
     assert [(chunk.questions, chunk.text) for chunk in read(tmp_path, {name: FAQS[name]}).chunks] == ENTRIES
+
+
+def test_a_word_document_keeps_its_headings_and_short_answers(tmp_path):
+    document = word(["*Visiting", "*Is there parking?", "*Yes", "*Hours", "We open at nine."])
+    chunks = read(tmp_path, {"help.docx": document}).chunks
+    assert [chunk.whole for chunk in chunks] == [
+        "Visiting: Is there parking? Yes.",
+        "Hours: We open at nine.",
+    ]
+
+
+def test_a_list_of_short_lines_loses_none(tmp_path):
+    chunks = read(tmp_path, {"menu.txt": "We serve:\n\nPaneer tikka\n\nDal makhani\n\nNaan"}).chunks
+    assert [chunk.text for chunk in chunks] == ["We serve: Paneer tikka. Dal makhani. Naan."]
+
+
+@pytest.mark.parametrize(
+    ("text", "garbled"),
+    [
+        ("डिलीवरी में कितने दिन लगते हैं", False),
+        ("िडलीवरी में िकतने िदन लगते हैं", True),
+        ("a\ufffd b\ufffd c\ufffd", True),
+    ],
+)
+def test_letters_stored_in_drawing_order_are_noticed(text, garbled):
+    assert is_garbled(text) == garbled
 
 
 def test_records_keep_their_names(tmp_path):
@@ -100,6 +148,9 @@ def test_the_bundled_cookbook_is_its_source_typeset(tmp_path):
         ("no-pages.pdf", no_pages, "is empty"),
         ("nothing.pdf", lambda _: b"", "is empty"),
         ("page.pdf", lambda _: b"<html>Not found</html>", "is not a PDF"),
+        ("menu.docx", lambda _: b"x", "is not a Word document"),
+        ("huge.docx", lambda _: word(["x" * 21_000_000]), "larger than the limit"),
+        ("menu.doc", lambda _: b"x", "left out"),
         ("wide.txt", lambda _: "Hello".encode("utf-16"), "not UTF-8"),
         ("comma.json", lambda _: b'[\n{"a": 1,}]', ":2: this is not JSON"),
         ("deep.json", lambda _: b"[" * 100_000, "nests too deeply"),
@@ -116,11 +167,11 @@ def test_what_is_left_out_is_noted(tmp_path):
     files = {
         "part.pdf": scan(typeset("We open at nine.")),
         "no-copying.pdf": bytes(typeset("We close at six.", password="").output()),
-        **dict.fromkeys(["menu.docx", ".DS_Store", "Thumbs.db"], b"x"),
+        **dict.fromkeys(["menu.png", ".DS_Store", "Thumbs.db"], b"x"),
     }
     found = read(tmp_path, files)
     assert (len(found.chunks), found.problems) == (2, [])
-    assert "menu.docx: left out" in found.notes[0] and found.notes[1].endswith("left out: 2")
+    assert "menu.png: left out" in found.notes[0] and found.notes[1].endswith("left out: 2")
 
 
 @pytest.mark.parametrize("seed", range(5))
