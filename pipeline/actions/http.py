@@ -20,7 +20,14 @@ from haanji.pipeline.language.pins import MASK
 MAX_REPLY_BYTES = 256 * 1024
 MAX_ERROR_BYTES = 2000
 _SHORTEST_KEY = 8
-_TYPES = {"string": str, "integer": int, "number": float, "boolean": bool, "date": date, "secret": SecretStr}
+TYPES: dict[str, Any] = {
+    "string": str,
+    "integer": int,
+    "number": float,
+    "boolean": bool,
+    "date": date,
+    "secret": SecretStr,
+}
 _PLACEHOLDER = re.compile(r"\{([\w.]+)\}")
 
 
@@ -91,7 +98,7 @@ class HttpTool(Section):
     def as_tool(self, name: str) -> Tool:
         fields: dict[str, Any] = {}
         for key, parameter in self.parameters.items():
-            kind: Any = Literal[tuple(parameter.choices)] if parameter.choices else _TYPES[parameter.type]
+            kind: Any = Literal[tuple(parameter.choices)] if parameter.choices else TYPES[parameter.type]
             info = Field(... if parameter.required else None, description=parameter.description or None)
             fields[key] = (kind if parameter.required else kind | None, info)
         arguments = create_model(name, __config__=ARGUMENTS, **fields)
@@ -131,19 +138,17 @@ class HttpTool(Section):
         content: dict[str, Any] = {"params": query} if self.method == "GET" else {"json": body}
         options = {"headers": headers, "timeout": aiohttp.ClientTimeout(self.timeout_s), **content}
         try:
-            async with (
-                connection("http", http_session) as session,
-                session.request(self.method, url, allow_redirects=False, **options) as response,
-            ):
+            session = await connection("http", http_session)
+            async with session.request(self.method, url, allow_redirects=False, **options) as response:
                 if response.status >= 300:
                     said = await _start_of(response.content.iter_any())
-                    raise ServiceError(_parsed(self._without_keys(said, values)), response.status)
+                    raise ServiceError(parsed(self._without_keys(said, values)), response.status)
                 raw = await read_reply(response.content.iter_any(), response.url.host, MAX_REPLY_BYTES)
         except aiohttp.ClientError as error:  # Its own text may quote a key in the URL.
             raise HaanjiError(
                 f"the request to {urlsplit(url).hostname} failed: {type(error).__name__}"
             ) from None
-        reply = _parsed(raw.decode(errors="replace") or "{}")
+        reply = parsed(raw.decode(errors="replace") or "{}")
         return reply if isinstance(reply, dict) else {"text" if isinstance(reply, str) else "items": reply}
 
     def _without_keys(self, error: str, values: dict[str, Any]) -> str:
@@ -162,7 +167,7 @@ async def _start_of(chunks: AsyncIterable[bytes]) -> str:
     return body[:MAX_ERROR_BYTES].decode(errors="replace")
 
 
-def _parsed(text: str) -> Any:
+def parsed(text: str) -> Any:
     try:
         return json.loads(text)
     except (ValueError, RecursionError):

@@ -39,7 +39,10 @@ class Section(BaseModel):
 
 class Limit(Section):
     field: str = Field(description="A numeric argument or fact.")
-    max: float | str = Field(description="A number, or the name of a fact or of one of the caller's limits.")
+    max: float | str = Field(
+        union_mode="left_to_right",
+        description="A number, or the name of a fact or of one of the caller's limits.",
+    )
     then: Literal["approval", "block"] = Field(default="approval", description="What happens above it.")
     guardrail: str = Field(default=Guardrail.BUDGET_EXCEEDED, description="The event to record.")
 
@@ -134,13 +137,16 @@ class Policy(Section):
             return rule.model_copy(update={"read_only": True})
         return rule
 
-    def problems(self, tools: Mapping[str, Tool]) -> Iterator[tuple[tuple[str, ...], str]]:
-        """Rules that could never apply, each with its path under `policy`."""
+    def problems(
+        self, tools: Mapping[str, Tool], *, complete: bool = True
+    ) -> Iterator[tuple[tuple[str, ...], str]]:
+        """Rules that could never apply, with their paths under `policy`. `complete`: no tool is to come."""
         if self.identity and self.identity.tool not in tools:
             yield ("identity", "tool"), f"there is no tool named {self.identity.tool}"
         for name, rule in self.tools.items():
             if name not in tools:
-                yield ("tools", name), f"there is no tool named {name}; the tools are {', '.join(tools)}"
+                if complete:
+                    yield ("tools", name), f"there is no tool named {name}; the tools are {', '.join(tools)}"
                 continue
             if rule.verified and not self.identity:
                 yield ("tools", name, "verified"), "`verified` needs an `identity` section"
