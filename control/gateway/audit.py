@@ -12,7 +12,10 @@ from haanji.control.store import NotFound, Store
 _PAGE = 500
 _ATTEMPTS = """
 select attempts.id, attempts.call_id, attempts.end_reason,
-    case when calls.outcome_attempt = attempts.id then calls.outcome end as outcome,
+    case when calls.outcome_attempt = attempts.id then coalesce(  -- A person may have changed it since.
+        (select data from events where attempt_id = attempts.id and kind = 'operator_action'
+         order by index limit 1),
+        jsonb_build_object('outcome_before', calls.outcome)) ->> 'outcome_before' end as outcome,
     (select coalesce(jsonb_agg(entry order by id), '[]') from audit
      where call_id = calls.id and attempt_id = attempts.id) as audit,
     (select coalesce(jsonb_object_agg(tool_name, n), '{}') from (
