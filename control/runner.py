@@ -95,9 +95,7 @@ class Runner:
                 session = VoiceSession(line, dialogue, speech, self.clock, log, turns, recorder)
                 talk, stop = session.run(), lambda: session.stop(EndReason.OPERATOR_HANGUP)
             elif isinstance(line, TextLine):
-                talk = run_text_session(
-                    line, dialogue, log, silence_s=line.silence_s, limit_s=turns.max_call_s, spoken=True
-                )
+                talk = run_text_session(line, dialogue, log, turns)
             else:
                 talk = run_hosted(line, toolbox, log)
             helpers = [beside.create_task(_when(claim.hangup, stop))]

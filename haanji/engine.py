@@ -29,7 +29,6 @@ from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.llm.chat import open_model
 from haanji.pipeline.profile.profile import Profile
 from haanji.pipeline.speech.engine import SpeechEngine
-from haanji.pipeline.voice.turn_model import turn_model_worked_s, warm_turn_model
 from haanji.roles import confine
 from haanji.routes import Routes
 from haanji.settings import Role, Settings, load_knowledge, load_profiles, load_speech
@@ -63,7 +62,7 @@ class Engine:
         self.load = Load(
             self.clock,
             lambda: self.scheduler.active,
-            [turn_model_worked_s, *self.speech.timers],
+            self.speech.timers,
             self.speech.unprepared,
             **settings.worker.model_dump(include={"max_calls", "max_load", "min_free_mb"}),
         )
@@ -139,7 +138,7 @@ class Engine:
     def _warm(self, stack: AsyncExitStack) -> list[Awaitable[object]]:
         # In a thread, so that the database starts meanwhile.
         profiles = asyncio.ensure_future(asyncio.to_thread(self.catalog.working))
-        return [self._start_speech(stack, profiles), warm_turn_model(), self._open_knowledge(stack, profiles)]
+        return [self._start_speech(stack, profiles), self._open_knowledge(stack, profiles)]
 
     async def _start_speech(self, stack: AsyncExitStack, profiles: Awaitable[list[Profile]]) -> None:
         stack.push_async_callback(self.speech.close)

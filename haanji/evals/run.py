@@ -157,6 +157,5 @@ class Runner:
         improvise = None
         if scenario.persona and self._model:
             improvise = PlayedCaller(self._model, scenario.persona, dialogue.lang, record.turns).reply_to
-        return await run_text_session(
-            ScriptedLine(scenario.phone, scenario.caller, improvise), dialogue, record
-        )
+        line = ScriptedLine(scenario.phone, scenario.caller, improvise)
+        return await run_text_session(line, dialogue, record, profile.spec.turns)

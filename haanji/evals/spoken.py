@@ -23,7 +23,6 @@ from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.pipeline.voice.rehearsal import Step as RehearsalStep
 from haanji.pipeline.voice.rehearsal import rehearse
 from haanji.pipeline.voice.session import VoiceSession
-from haanji.pipeline.voice.turn_model import warm_turn_model
 from haanji.telephony.events import Digit, Words
 
 if TYPE_CHECKING:
@@ -100,7 +99,6 @@ class Speaker:
 async def open_speaker(settings: "Settings", *, real_time: bool) -> AsyncIterator[Speaker]:
     clock = MediaClock()
     async with SpeechEngine(settings.speech, settings.keys, real_time=real_time) as engine:
-        await warm_turn_model()
         if real_time:
             clock.start()
         try:
