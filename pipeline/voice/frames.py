@@ -16,13 +16,13 @@ from pipecat.utils.asyncio.task_manager import TaskManager
 from pipecat.workers.base_worker import WorkerParams
 
 from haanji.media.samples import RATE
-from haanji.pipeline.speech.contract import CallSpeech, EarsFailedFrame, HeardFrame
+from haanji.pipeline.speech.contract import CallSpeech, EarsFailedFrame, HeardFrame, PartialFrame
 
 CLOSE_TIMEOUT_S = 1.0
 NEVER_S = 86_400.0
 MAX_QUEUED_FRAMES = 1000  # A minute of speech.
 
-Listener = Callable[[HeardFrame | EarsFailedFrame], None]
+Listener = Callable[[HeardFrame | PartialFrame | EarsFailedFrame], None]
 
 
 @dataclass
@@ -49,7 +49,7 @@ class QuestionStopStrategy(BaseUserTurnStopStrategy):
         self._listener = listener
 
     async def process_frame(self, frame: Frame) -> None:
-        if isinstance(frame, HeardFrame | EarsFailedFrame):
+        if isinstance(frame, HeardFrame | PartialFrame | EarsFailedFrame):
             self._listener(frame)
         elif isinstance(frame, FloorFrame) and not frame.caller_has_it:
             await self.report_user_turn_stopped()
