@@ -9,6 +9,7 @@ from haanji.pipeline.dialogue.contract import Say
 if TYPE_CHECKING:
     from haanji.pipeline.speech.contract import AudioSink
 
+_LONGEST_CLAUSE_WORDS = 12
 _CLAUSE_ENDS = tuple(",;:.!?।")
 _STALLED_S = 1.0
 
@@ -64,7 +65,8 @@ class Sentence:
     def _take(self, phrase: Say) -> None:
         if piece := phrase.spoken.strip():
             self._pieces.append(piece)
-        if not phrase.continues or (self._by_clause and piece.endswith(_CLAUSE_ENDS)):
+        clause_ends = piece.endswith(_CLAUSE_ENDS) or len(str(self).split()) >= _LONGEST_CLAUSE_WORDS
+        if not phrase.continues or (self._by_clause and clause_ends):
             self.end()
         else:
             self._notify()
