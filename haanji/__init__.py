@@ -44,9 +44,11 @@ if TYPE_CHECKING:
     from haanji.pipeline.language.numbers import parse_digits as parse_digits
     from haanji.pipeline.language.numbers import parse_number as parse_number
     from haanji.pipeline.language.when import parse_date as parse_date
+    from haanji.pipeline.processors import processors as processors
     from haanji.pipeline.profile.payload import parse_amount as parse_amount
 
 _EXPORTS = {
+    "processors": "haanji.pipeline.processors",
     "parse_amount": "haanji.pipeline.profile.payload",
     "parse_digits": "haanji.pipeline.language.numbers",
     "parse_number": "haanji.pipeline.language.numbers",
