@@ -1,6 +1,5 @@
 """A profile's lines, as one call says them."""
 
-import re
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -16,6 +15,9 @@ from haanji.pipeline.dialogue.contract import Say
 from haanji.pipeline.dialogue.state import State, Wait
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.language.dictation import Word, read_words
+from haanji.pipeline.language.numbers import MOBILE_DIGITS
+from haanji.pipeline.language.sentences import split_sentences
 from haanji.pipeline.language.speakable import say_when, speakable
 from haanji.pipeline.profile.flow import Slot, Step
 from haanji.pipeline.profile.profile import Profile
@@ -25,20 +27,16 @@ from haanji.pipeline.record import CallInfo
 Choices = dict[str, list[str]]
 """Each value with the words for it, its label first."""
 
-# A full stop ends a sentence unless it follows an initial or a short form, as in "14 M.G. Rd. West".
-_SHORT_FORMS = "".join(
-    rf"(?<!\b{form}\.)" for form in ("[A-Z]", "[MD]r", "Mrs", "[MR]s", "No", "St", "Rd", "Opp")
-)
-_SENTENCE_END = re.compile(rf"(?<=[.!?।]){_SHORT_FORMS}\s+")
 _BRACES = str.maketrans("", "", "{}")
 _ANY_TEXT = Slot.model_validate({"ask": ""})
 LOOK_AHEAD_STEPS = 8
+REMEMBERED_TURNS = 64
 MAX_NAME = 120
 
 
 def _split(words: str, lang: str, languages: Path | None) -> list[Say]:
     """A phrase for each sentence, so that the audio of those with no names in them serves every call."""
-    sentences = _SENTENCE_END.split(" ".join(words.translate(_BRACES).split()))
+    sentences = split_sentences(" ".join(words.translate(_BRACES).split()), languages)
     return [Say(one, speakable(one, lang, languages), lang) for one in sentences if one]
 
 
@@ -54,6 +52,7 @@ class Script:
         self._settings = settings
         self.languages = profile.vocabulary
         """The folder of the profile's own vocabulary."""
+        self._words: dict[tuple[str, str], list[Word]] = {}
         self._began_s = time.monotonic()
         self._phrases: dict[tuple[str, str], list[Say]] = {}
 
@@ -83,6 +82,11 @@ class Script:
         withheld = set(self.withheld(state))
         return bool(withheld and withheld & self.profile.templates.names(in_language(text, state.lang)))
 
+    def has_answer(self, state: State, intent: str) -> bool:
+        """A scripted answer that comes out empty, for want of a setting, is no answer."""
+        text = self.flow.answers.get(intent, "")
+        return self.would_disclose(state, text) or bool(self.render(state, text))
+
     def is_yes_no(self, state: State) -> bool:
         if state.wait is Wait.ANSWER:
             return bool(self.step(state).yes)
@@ -91,8 +95,10 @@ class Script:
     def expectation(self, state: State) -> Expectation:
         """What kind of answer the field that was asked for wants."""
         slot = self.slot(state.slot)
-        if slot.type == "text":
-            return Expectation("address" if slot.pauses else "open")
+        if slot.type == "text" or slot.type == "name" or slot.type == "email":
+            return Expectation("address" if slot.pauses or slot.type != "text" else "open")
+        if slot.type == "phone":
+            return Expectation("digits", MOBILE_DIGITS)
         phrases = tuple(name for names in self.choices(state, state.slot).values() for name in names)
         return Expectation(
             "time" if slot.type == "datetime" else slot.type, slot.length, phrases, slot.secret
@@ -116,12 +122,20 @@ class Script:
     def _choices(self, slot: Slot, values: dict[str, Any]) -> Choices:
         if not slot.choices_from:
             return self.profile.fixed_choices(slot, values["lang"])
-        items = self.profile.templates.evaluate(slot.choices_from, values) or ()
-        described = [item if isinstance(item, dict) else {"value": item} for item in items]
         return {
-            str(item["value"]): [self._label(item, values["lang"]), *map(str, item.get("aliases", ()))]
-            for item in described
+            value: [self._label(item, values["lang"]), *map(str, item.get("aliases", ()))]
+            for value, item in self._items(slot, values).items()
         }
+
+    def items(self, state: State, name: str) -> dict[str, dict[str, Any]]:
+        """All that `choices_from` says of each option, by its value."""
+        slot = self.slot(name)
+        return self._items(slot, self.values(state)) if slot.choices_from else {}
+
+    def _items(self, slot: Slot, values: dict[str, Any]) -> dict[str, dict[str, Any]]:
+        items = self.profile.templates.evaluate(slot.choices_from, values) or ()
+        described = (item if isinstance(item, dict) else {"value": item} for item in items)
+        return {str(item["value"]): item for item in described}
 
     def _label(self, item: dict[str, Any], lang: str) -> str:
         if not item.get("label") and (at := self.appointment(str(item["value"]))):
@@ -134,6 +148,25 @@ class Script:
             if ":" in value and isinstance(at := moment(value, self.now), datetime):
                 return at
         return None
+
+    def words(self, state: State, text: str) -> list[Word]:
+        if (text, state.lang) not in self._words:
+            if len(self._words) > REMEMBERED_TURNS:
+                self._words.clear()
+            self._words[text, state.lang] = read_words(text, self.profile.lexicon(state.lang), self.languages)
+        return self._words[text, state.lang]
+
+    def read_back(self, step: Step, name: str) -> Text:
+        """A name, email address or phone number is read back unless the profile sees to that itself."""
+        slot = self.slot(name)
+        if "read_back" in slot.model_fields_set or step.confirm:
+            return slot.read_back
+        return self.profile.lines.get(f"read_back_{slot.type}", "")
+
+    def offer(self, state: State, text: Text, offered: Any) -> str:
+        """A built-in line that is about one value, or about a few options."""
+        source = in_language(text, state.lang)
+        return self.profile.templates.render(source, self.values(state) | {"offered": offered})
 
     def evaluate(self, state: State, expression: str) -> Any:
         return self.profile.templates.evaluate(expression, self.values(state))
@@ -177,7 +210,8 @@ class Script:
                 slot = self.slot(state.slot)
                 return self.say(state, slot.ask if whole else slot.again or slot.ask)
             case Wait.READ_BACK:
-                return self.say(state, self.slot(state.slot).read_back)
+                words = self.offer(state, self.read_back(step, state.slot), state.values.get(state.slot))
+                return self.phrases(words, state.lang)
             case Wait.SUMMARY:
                 return self.say(state, step.confirm)
             case Wait.CHANGE:
@@ -198,9 +232,7 @@ class Script:
     def _likely(self, state: State) -> Iterator[Text]:
         """The plain path to its end, then the steps nearest to this one, then the stock lines."""
         steps = self.flow.steps
-        order = [state.step]
-        while (after := steps[order[-1]].yes or steps[order[-1]].next) and after not in order:
-            order.append(after)
+        order = self.flow.plain_path(state.step)
         nearby = deque(order[:1])
         while nearby and len(order) < LOOK_AHEAD_STEPS:
             fresh = [name for _, name in steps[nearby.popleft()].exits() if name not in order]
@@ -208,6 +240,7 @@ class Script:
             nearby += fresh
         for name in order[:LOOK_AHEAD_STEPS]:
             step = steps[name]
-            yield from (step.say, step.ask, *(self.slot(one).ask for one in step.collect), step.confirm)
+            asked = () if step.changes else step.collect
+            yield from (step.say, step.ask, *(self.slot(one).ask for one in asked), step.confirm)
         yield from (self.profile.lines[name] for name in ("apology", "clarify", "nudge"))
         yield steps[state.step].again

@@ -1,23 +1,30 @@
-"""Reading fields out of a caller's words."""
+"""Works out which fields a caller's turn gives, corrects or names."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import date, datetime
-from decimal import Decimal
-from functools import lru_cache
+from enum import Enum
 from typing import Any
 
 from haanji.pipeline.dialogue.contract import Heard
-from haanji.pipeline.dialogue.script import Choices, Script
-from haanji.pipeline.dialogue.state import State
-from haanji.pipeline.language.choices import parse_choice
-from haanji.pipeline.language.numbers import parse_digits, parse_number
-from haanji.pipeline.language.when import parse_callback, parse_date, parse_time
+from haanji.pipeline.dialogue.options import read_choices, without_choices
+from haanji.pipeline.dialogue.script import Script
+from haanji.pipeline.dialogue.state import State, Wait
+from haanji.pipeline.dialogue.values import MAX_TEXT, corrected, read_keys, read_value
+from haanji.pipeline.language.dictation import Word, after_answer, trimmed, written
+from haanji.pipeline.language.when import parse_date
 from haanji.pipeline.language.words import words
 from haanji.pipeline.profile.flow import Slot
 
-MAX_TEXT = 500
-NUKTA = "\u093c"
+A_STATEMENT = 3
+"""So many words of detail are a reason or an address, and not just a request."""
+
+
+class Named(Enum):
+    NAMED = "named"
+
+
+NAMED = Named.NAMED
+"""In place of a value: the caller wants this field changed, and has not yet said to what."""
 
 
 def read_fields(
@@ -25,21 +32,54 @@ def read_fields(
 ) -> dict[str, Any]:
     """The field that was asked for, and any others that the words give beyond doubt."""
     if heard.keypad:
-        value = _from_keys(script, state, asked, heard.text) if asked else None
+        value = read_keys(script, state, asked, heard.text) if asked else None
         return {} if value is None else {asked: value}
-    slots = {name: script.slot(name) for name in dict.fromkeys([*names, asked]) if name}
-    choices = {name: script.choices(state, name) for name, slot in slots.items() if slot.type == "choice"}
-    found = _read_choices(script, state, heard.text, slots, choices, asked)
-    for name, options in choices.items():
-        if (fitting := _by_time(script, heard.text, options)) is not None:
-            found[name] = fitting[0] if len(fitting) == 1 else None
-            if not fitting and name == asked:  # "The second one" reads as a date too.
-                found[name] = parse_choice(heard.text, dict.fromkeys(options, ()), script.languages)
-    rest = _without(heard.text, (options for name, options in choices.items() if found.get(name)))
-    for name, slot in slots.items():
-        if slot.type != "choice" and (name == asked or _unmistakable(name, slots, asked)):
-            found[name] = _read(script, slot, heard.text if slot.type == "text" else rest)
-    return {name: value for name, value in found.items() if value is not None}
+    if not (names or asked):
+        return {}
+    text = heard.text
+    checking = state.slot if state.wait is Wait.READ_BACK and state.slot in names else ""
+    if checking and (value := corrected(script, state, checking, text, in_focus=True)) is not None:
+        return {checking: value}
+    if checking and script.slot(checking).type in ("name", "email"):
+        asked = ""
+    if not script.flow.changeable.isdisjoint(names):
+        own = _given(script, state, text, [asked], asked) if asked else {}
+        return own if own or state.wait is Wait.FIELD else _changes(script, state, text, names, checking)
+    if state.wait in (Wait.SUMMARY, Wait.CHANGE) and (parts := _corrections(script, state, text, names)):
+        return parts
+    found = _given(script, state, text, names, asked) | _volunteered(script, state, text, names, asked)
+    if not found and state.wait is Wait.CHANGE:
+        said = script.words(state, text)
+        return {name: NAMED for name in names if _cues(script, state, name, said) is not None}
+    return found
+
+
+def read_ahead(script: Script, state: State, text: str, given: Sequence[str]) -> dict[str, Any]:
+    """Answers to later steps' questions, in the words that gave the fields `given`."""
+    own = {name: script.slot(name) for name in [*script.step(state).collect, *given]}
+    later = [name for name in script.flow.fields_after(state.step) if name not in own | state.values]
+    if not later or any(own[name].type in ("text", "name", "email") or own[name].secret for name in given):
+        return {}
+    rest = without_choices(text, (script.choices(state, name) for name in own))
+    slots = own | {name: script.slot(name) for name in later}
+    asked = next((name for name in given if own[name].type != "choice"), "")
+    fixed = [name for name in later if slots[name].choices and not slots[name].sorts]
+    found: dict[str, Any] = dict(read_choices(script, state, rest, fixed, ""))
+    rest = without_choices(rest, (script.choices(state, name) for name in found))
+    for name in later:
+        if _unmistakable(name, slots, asked) and (value := read_value(script, state, name, rest)) is not None:
+            found[name] = value
+    return {name: value for name, value in found.items() if not objection(slots[name], value, script.now)}
+
+
+def kind_of(script: Script, state: State, name: str, text: str) -> str | None:
+    """The first choice of a `sorts` field whose phrases are in the words, else one that has no phrases."""
+    kinds = script.slot(name).choices
+    keys = [word.key for word in script.words(state, text)]
+    heard = {label for label, _, _ in script.profile.phrases_of(name, state.lang).scan(keys)}
+    return next((kind for kind in kinds if kind in heard), None) or next(
+        (kind for kind, phrases in kinds.items() if not phrases), None
+    )
 
 
 def names_a_day(script: Script, text: str) -> bool:
@@ -49,6 +89,8 @@ def names_a_day(script: Script, text: str) -> bool:
 
 def objection(slot: Slot, value: Any, now: datetime) -> str:
     """The built-in line that turns a value down, if it is not allowed."""
+    if value is NAMED:
+        return ""
     if slot.type in ("date", "datetime"):
         days = (date.fromisoformat(value[:10]) - now.date()).days
         if days < 0 and not slot.past:
@@ -60,14 +102,15 @@ def objection(slot: Slot, value: Any, now: datetime) -> str:
     return "out_of_range" if too_small or too_large else ""
 
 
-def _without(text: str, chosen: Iterable[Choices]) -> str:
-    """The words that no choice has claimed: the "second" of "second class" is not a date."""
-    for options in chosen:
-        said = words(text)
-        for start, end in _mentions(said, options):
-            name = r"\W*".join(map(re.escape, said[start:end]))
-            text = re.sub(rf"(?<!\w){name}(?!\w)", ",", text.replace(NUKTA, ""), flags=re.IGNORECASE)
-    return text
+def _given(script: Script, state: State, text: str, names: Sequence[str], asked: str) -> dict[str, Any]:
+    slots = {name: script.slot(name) for name in dict.fromkeys([*names, asked]) if name}
+    choices = [name for name, slot in slots.items() if slot.type == "choice"]
+    found: dict[str, Any] = dict(read_choices(script, state, text, choices, asked))
+    rest = without_choices(text, (script.choices(state, name) for name in found))
+    for name, slot in slots.items():
+        if slot.type != "choice" and (name == asked or _unmistakable(name, slots, asked)):
+            found[name] = read_value(script, state, name, text if slot.type == "text" else rest)
+    return {name: value for name, value in found.items() if value is not None}
 
 
 def _unmistakable(name: str, slots: dict[str, Slot], asked: str) -> bool:
@@ -77,8 +120,12 @@ def _unmistakable(name: str, slots: dict[str, Slot], asked: str) -> bool:
     match slot.type:
         case "digits":
             return bool(slot.length) and not slot.secret and not others & {"digits", "number"}
+        case "phone":
+            return not others & {"phone", "digits"}
+        case "email":
+            return "email" not in others and not (asked and slots[asked].type == "name")
         case "number":
-            return others <= {"choice", "text"} and not asked
+            return others <= {"choice", "text", "name"} and not asked
         case "date":
             return not others & {"date", "datetime"}
         case "time" | "datetime":
@@ -87,139 +134,70 @@ def _unmistakable(name: str, slots: dict[str, Slot], asked: str) -> bool:
     return False
 
 
-def _read(script: Script, slot: Slot, text: str) -> Any:
-    now, folder = script.now, script.languages
-    match slot.type:
-        case "digits":
-            return _right_length(slot, parse_digits(text, folder))
-        case "number":
-            return _plain(parse_number(text, folder))
-        case "date":
-            day = parse_date(text, now, folder)
-            return day.isoformat() if day else None
-        case "time":
-            clock = parse_time(text, folder)
-            return clock.isoformat("minutes") if clock else None
-        case "datetime":
-            moment = parse_callback(text, now, folder)
-            return moment.isoformat(timespec="minutes") if moment else None
-    return text.strip()[:MAX_TEXT] if words(text) else None
+def _corrections(script: Script, state: State, text: str, names: Sequence[str]) -> dict[str, Any]:
+    """A part-correction of a summary counts when it suits exactly one of the fields."""
+    found = {name: corrected(script, state, name, text, in_focus=False) for name in names}
+    found = {name: value for name, value in found.items() if value is not None}
+    return found if len(found) == 1 else {}
 
 
-def _right_length(slot: Slot, digits: str) -> str | None:
-    return digits if digits and slot.length in (None, len(digits)) else None
-
-
-def _plain(number: Decimal | None) -> int | float | None:
-    if number is None:
-        return None
-    return int(number) if number == int(number) else float(number)
-
-
-def _from_keys(script: Script, state: State, name: str, keys: str) -> Any:
-    slot, digits = script.slot(name), keys.rstrip("#")
-    if not digits.isdecimal() or len(digits) > 32:
-        return None
-    if slot.type == "choice":
-        values = list(script.choices(state, name))
-        return values[int(digits) - 1] if slot.in_order and 0 < int(digits) <= len(values) else None
-    return {"digits": _right_length(slot, digits), "number": int(digits)}.get(slot.type)
-
-
-def _read_choices(
-    script: Script, state: State, text: str, slots: dict[str, Slot], choices: dict[str, Choices], asked: str
-) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    said = words(text)
-    for name, options in choices.items():
-        twins = [other for other in choices if choices[other] == options]
-        mentions = _mentions(said, options)
-        if len(twins) > 1 and mentions:
-            if name == twins[0]:
-                shared = {twin: slots[twin] for twin in twins}
-                wrong = _ruled_out(script, said, mentions, shared)
-                # "Not Puri, Patna" is about whichever of them is Puri.
-                meant = next((twin for twin in twins if state.values.get(twin) in wrong.values()), asked)
-                right = {span: value for span, value in mentions.items() if span not in wrong}
-                found |= _share_out(said, right, shared, meant)
-        elif name == asked or mentions:  # Unasked, "the first of March" must not pick the first choice.
-            value = _choose(script, text, slots[name], options)
-            found[name] = value if name == asked or value in mentions.values() else None
+def _volunteered(script: Script, state: State, text: str, names: Sequence[str], asked: str) -> dict[str, str]:
+    """A text, such as a reason, that came with the request: "ordered by mistake, cancel it"."""
+    found = {}
+    for name in names:
+        if script.slot(name).volunteered and not asked and name not in script.step(state).collect:
+            kinds = [(one, kind_of(script, state, one, text)) for one in script.profile.sorters(name)]
+            recognised = any(kind and script.slot(one).choices[kind] for one, kind in kinds)
+            if recognised or sum(word.tells for word in script.words(state, text)) >= A_STATEMENT:
+                found[name] = text.strip()[:MAX_TEXT]
     return found
 
 
-def _choose(script: Script, text: str, slot: Slot, options: Choices) -> str | None:
-    """A fixed choice goes by its names alone: a value such as `ST` must not be heard in "1st"."""
-    values = {value if slot.choices_from else names[0]: value for value, names in options.items()}
-    named = {key: options[value] for key, value in values.items()}
-    return values.get(parse_choice(text, named, script.languages, by_position=slot.in_order) or "")
+def _cues(script: Script, state: State, name: str, said: list[Word]) -> list[Word] | None:
+    """The words that name a field, or None if there are none."""
+    spans = script.profile.phrases_of(name, state.lang).scan([word.key for word in said])
+    return [word for label, start, end in spans if label == name for word in said[start:end]] or None
 
 
-@lru_cache(maxsize=4096)
-def _name_words(name: str) -> tuple[str, ...]:
-    return tuple(words(name))
+def _changes(script: Script, state: State, text: str, names: Sequence[str], checking: str) -> dict[str, Any]:
+    """Sorts a correction into the fields of a `changes` step. A text field with no cues takes the rest."""
+    said = script.words(state, text)
+    if checking and not any(word.tells for word in said):
+        return {}  # "Yes, that address is right" asks for no change.
+    slots = {name: script.slot(name) for name in names}
+    cues = {name: cue for name in names if slots[name].cues and (cue := _cues(script, state, name, said))}
+    details = [word for word in said if word.tells and not any(word in cue for cue in cues.values())]
+    found: dict[str, Any] = {}
+    for name, slot in slots.items():
+        if slot.type != "text" and (value := read_value(script, state, name, text, among_others=True)):
+            found[name] = value
+    for name, slot in slots.items():
+        if slot.starts_as and (name in cues or not (cues or found)):
+            value = corrected(script, state, name, text, in_focus=name in cues and not found)
+            if value := value or (name in cues and _dictated(said, text, details)):
+                found = {key: one for key, one in found.items() if str(one) not in value} | {name: value}
+    statement = written(after_answer(said), text, numerals=False).rstrip(" .।")[:MAX_TEXT]
+    vague = len(said) < A_STATEMENT or any(word.mark == "filler" for word in said)  # "Change the size."
+    for name in [name for name in cues if name not in found and name != checking]:
+        takes_words = slots[name].type == "text" and not slots[name].starts_as
+        if takes_words and (details or any(word.digits for word in cues[name]) or not vague):
+            found[name] = statement
+        elif not (slots[name].starts_as and (found or (details and cues.keys() - {name}))):
+            found[name] = NAMED
+    if details and not found:
+        denied = any(word.role in ("no", "not_after") for word in said[:1])
+        if checking and denied and slots[checking].type == "text":
+            return {checking: read_value(script, state, checking, statement)}
+        rest = [name for name, slot in slots.items() if slot.type == "text" and not slot.cues]
+        return dict.fromkeys(rest[:1], statement)
+    return found
 
 
-def _by_time(script: Script, text: str, options: Choices) -> list[str] | None:
-    """Among choices that are dates and times, those that the words fit. None if the words name no time."""
-    offered = {value: at for value in options if (at := script.appointment(value))}
-    if not offered:
-        return None
-    day, clock = parse_date(text, script.now, script.languages), parse_time(text, script.languages)
-    if not (day or clock):
-        return None
-    return [value for value, at in offered.items() if day in (None, at.date()) and clock in (None, at.time())]
-
-
-def _mentions(said: list[str], options: Choices) -> dict[tuple[int, int], str]:
-    """The spans of words that name a choice, in order. The longest name wins."""
-    names = {_name_words(name): value for value, known in options.items() for name in known}
-    longest = max(map(len, names), default=0)
-    spans, start = {}, 0
-    while start < len(said):
-        ends = range(min(start + longest, len(said)), start, -1)
-        end = next((end for end in ends if tuple(said[start:end]) in names), 0)
-        if end:
-            spans[start, end] = names[tuple(said[start:end])]
-        start = end or start + 1
-    return spans
-
-
-def _ruled_out(
-    script: Script, said: list[str], mentions: dict[tuple[int, int], str], twins: dict[str, Slot]
-) -> dict[tuple[int, int], str]:
-    """The mentions with a "not" beside them, looking past words such as "from"."""
-    marks = {word for slot in twins.values() for word in words(" ".join(slot.follows + slot.precedes))}
-
-    def role(nearest_first: list[str]) -> str:
-        word = next((word for word in nearest_first[:2] if word not in marks), "")
-        return script.profile.understander.terms([word])[0].role
-
-    return {
-        (start, end): value
-        for (start, end), value in mentions.items()
-        if role(said[:start][::-1]) == "not" or role(said[end:]) == "not_after"
-    }
-
-
-def _share_out(
-    said: list[str], mentions: dict[tuple[int, int], str], twins: dict[str, Slot], asked: str
-) -> dict[str, str]:
-    """Fields with the same choices, such as two stations: by the words around each, and then in order."""
-    found, spare = {}, []
-    marks = {
-        name: (words(" ".join(slot.precedes)), words(" ".join(slot.follows))) for name, slot in twins.items()
-    }
-    for (start, end), value in mentions.items():
-        before, after = said[start - 1] if start else "", said[end] if end < len(said) else ""
-        marked = [name for name, (ahead, behind) in marks.items() if after in ahead or before in behind]
-        if len(marked) == 1:
-            if marked[0] in found:
-                return {}
-            found[marked[0]] = value
-        else:
-            spare.append(value)
-    unfilled = [name for name in twins if name not in found]
-    if len(spare) == len(unfilled):
-        return found | dict(zip(unfilled, spare, strict=True))
-    return found | {asked: spare[0]} if len(spare) == 1 and asked in unfilled else found
+def _dictated(said: list[Word], text: str, details: list[Word]) -> str:
+    """The value in "the new address is 5 Park Street, Kolkata"."""
+    leads = [word.end for word in said if word.mark == "lead_in"]
+    start = min([word.start for word in details if word.digits or word.mark == "house"], default=len(text))
+    start = max((end for end in leads if end <= start), default=start)
+    value = trimmed([word for word in said if word.start >= start])
+    whole = sum(word in details for word in value) >= A_STATEMENT and any(word.digits for word in value)
+    return written(value, text)[:MAX_TEXT] if whole else ""

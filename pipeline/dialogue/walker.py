@@ -2,8 +2,12 @@
 
 import asyncio
 from collections.abc import Awaitable
+from datetime import timedelta
 from typing import Any
 
+from haanji.pipeline.dialogue.collector import FieldCollector
+from haanji.pipeline.dialogue.options import candidates
+from haanji.pipeline.language.lexicon import NEGATORS
 from haanji.pipeline.dialogue.contract import Hangup, Transfer
 from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Action, State, Wait
@@ -15,8 +19,10 @@ from haanji.pipeline.record import CallLog
 from haanji.pipeline.record import Turn as Logged
 from haanji.pipeline.toolbox import ActionResult, Toolbox
 
+_MINUTE = timedelta(minutes=1)
 REASSURE_S = 2.0
 REASSURE_AGAIN_S = 7.0
+MOST_OFFERED = 4
 MAX_STEPS = 50
 """In one turn. More can only be a loop."""
 
@@ -24,6 +30,9 @@ MAX_STEPS = 50
 class Walker:
     def __init__(self, script: Script, state: State, toolbox: Toolbox, log: CallLog, turn: Turn) -> None:
         self.script, self.state, self.toolbox, self.log, self.turn = script, state, toolbox, log, turn
+        self.fields = FieldCollector(script, state, log)
+        self._unspent = ""
+        """The words that chose a route, until a step has looked in them for one of a tool's options."""
 
     def line(self, name: str) -> None:
         self.turn.add(self.script.line(self.state, name))
@@ -45,8 +54,11 @@ class Walker:
         """Ask again, with `line` or an apology. After too many tries, give up."""
         state, script = self.state, self.script
         state.unclear += 1
-        if state.unclear > script.flow.clarifications:
+        if state.unclear > script.flow.clarifications or script.step(state).optional:
             await self.give_up("the caller was not understood")
+            return
+        if state.wait is Wait.FIELD and (which := self._narrowed(state.slot, self.turn.words, asked=True)):
+            self.ask(Wait.FIELD, state.slot, which)
             return
         self.tell(line or script.render(state, script.profile.lines["clarify"]))
         if state.unclear == script.flow.clarifications and script.is_yes_no(state):
@@ -54,6 +66,10 @@ class Walker:
         self.ask_again()
 
     async def give_up(self, reason: str) -> None:
+        if self.state.settled:  # An optional step never undoes the outcome.
+            declined = self.script.step(self.state).no
+            await self.go(declined) if declined else self._end()
+            return
         target = self.script.flow.give_up
         if target and target not in self.state.path:
             await self.go(target)
@@ -63,34 +79,68 @@ class Walker:
         self._end()
 
     def fill(self, found: dict[str, Any], words: str = "") -> None:
-        self.state.values.update(found)
-        self.state.checked = self.state.checked.difference(found)
-        for name, value in found.items():
-            if self.script.slot(name).secret:
-                self.log.event("field", name=name, value="****")
-            else:
-                self.log.event("field", name=name, value=value, words=words or self.turn.words)
+        self.fields.fill(found, words or self._own_words())
 
     def forget(self, names: list[str]) -> None:
-        for name in names:
-            self.state.values.pop(name, None)
+        self.fields.forget(names)
+
+    def transfer(self, address: str, summary: str = "") -> None:
+        """With a summary it is warm: the person hears that first, and accepts or declines."""
+        script, state = self.script, self.state
+        briefing = f"{summary} {script.render(state, script.profile.lines['accept_transfer'])}"
+        self.turn.add([Transfer(address, script.whole(state, briefing) if summary else None)])
 
     async def go(self, target: str, found: dict[str, Any] | None = None, words: str = "") -> None:
         """Take steps from `target` until one waits for the caller. `found` survives any `forget`."""
-        state, found = self.state, found or {}
-        self.fill(found, words)
+        state, flow = self.state, self.script.flow
+        if state.settled:
+            target = await self._past_optional(target)
+        if found is not None:
+            state.step, state.named = target, ()
+            self._unspent = words or self._own_words()
+            self.fill(found, words)
         for _ in range(MAX_STEPS):
-            step = self.script.flow.steps[target]
+            step = flow.steps[target]
             state.step, state.unclear = target, 0
-            if withhold := self.script.flow.withhold:
-                state.trusted |= target in withhold.until
-            state.path = (target,) if step.ask or step.open else (*state.path, target)[-MAX_STEPS:]
-            self.forget([name for name in step.forget if name not in found])
+            state.settled |= step.optional
+            if flow.withhold:
+                state.trusted |= target in flow.withhold.until
+            begins = step.ask or step.open or step.changes
+            state.path = (target,) if begins else (*state.path, target)[-MAX_STEPS:]
+            self.fields.withdraw(name for name in step.forget if name not in (found or ()))
+            for name, text in step.assign.items():
+                self.fields.store(name, self.script.render(state, text), self._own_words())
             if step.outcome:
+                self._rehearse(target)
                 await self.toolbox.set_outcome(step.outcome, reason=f"the flow reached `{target}`")
             if not (target := await self._arrive(step)):
                 return
         raise HaanjiError(f"the flow took {MAX_STEPS} steps without a question, up to `{state.step}`")
+
+    def _own_words(self) -> str:
+        """The caller's words, unless they are a secret."""
+        return "" if self.script.slot(self.state.slot).secret else self.turn.words
+
+    def _rehearse(self, name: str) -> None:
+        """Raises if the words that go with an outcome cannot be made, so that it is never set without them."""
+        for step in (self.script.flow.steps[one] for one in self.script.flow.plain_path(name)):
+            if step.assign and step is not self.script.flow.steps[name]:
+                return
+            self.script.render(self.state, step.say)
+            self.script.render(self.state, step.ask)
+            if step.waits or step.tool or step.branch or step.transfer:
+                return
+
+    async def _past_optional(self, target: str) -> str:
+        """After an optional question only an objection unsettles the outcome. "I'm busy" just declines."""
+        step, anytime = self.script.step(self.state), self.script.flow.anytime
+        if step.optional and target == anytime.get("callback"):
+            return step.no
+        routed = target in (*anytime.values(), *step.on.values())
+        if routed and target not in (step.yes, step.no, step.next):
+            self.state.settled = False
+            await self.toolbox.set_outcome(HUMAN, reason="the caller objected after the outcome")
+        return target
 
     async def resume(self) -> None:
         """Carry on with this step, now that it has an answer."""
@@ -137,8 +187,11 @@ class Walker:
             await self.go(state.path[0]) if state.path[0] != state.step else self._end()
         elif state.wait is Wait.SUMMARY and len(step.collect) > 1:
             self.ask(Wait.CHANGE)
+        elif state.wait is Wait.CHANGE and step.changes:
+            declines = step.no and any(word.role in NEGATORS for word in self.script.words(state, self.turn.words))
+            await self.go(step.no) if declines else await self.clarify()
         else:
-            self.forget(wrong or ([state.slot] if state.wait is Wait.READ_BACK else step.collect))
+            self.fields.withdraw(wrong or ([state.slot] if state.wait is Wait.READ_BACK else step.collect))
             await self.resume()
 
     async def request(self, then: str, *, early: bool) -> None:
@@ -234,28 +287,30 @@ class Walker:
             return await self._run_tool(step)
         if address := script.render(state, step.transfer):
             self.wait(Wait.TRANSFER)
-            summary = script.render(state, step.summary)
-            self.turn.add([Transfer(address, script.whole(state, summary) if summary else None)])
+            self.transfer(address, script.render(state, step.summary))
             return ""
         taken = (branch.next for branch in step.branch if script.evaluate(state, branch.when))
         return next(taken, "") or self._onward(step)
 
     def _collect(self, step: Step) -> str:
-        state = self.state
-        for name in step.collect:
-            slot, value = self.script.slot(name), state.values.get(name)
-            if slot.choices_from and value is not None and value not in self.script.choices(state, name):
-                self.forget([name])  # It was chosen from an earlier result.
-            if name not in state.values:
-                self.ask(Wait.FIELD, name)
-                return ""
-            if slot.read_back and value is not None and name not in state.checked:
-                self.ask(Wait.READ_BACK, name)
-                return ""
-        if step.confirm:
-            self.ask(Wait.SUMMARY)
+        words, self._unspent = self._unspent, ""
+        question = self.fields.next_question(step, words)
+        if question is None:
+            self.state.named = ()
+            return self._onward(step)
+        wait, name = question
+        self.ask(wait, name, self._narrowed(name, words, asked=False) if wait is Wait.FIELD else "")
+        return ""
+
+    def _narrowed(self, name: str, words: str, *, asked: bool) -> str:
+        """The question "which of these?", if the words suit several of a field's options but not all."""
+        script, state = self.script, self.state
+        if not (words and (options := script.choices(state, name))):
             return ""
-        return self._onward(step)
+        left = candidates(script, state, words, name, asked=asked)
+        if not 1 < len(left) < len(options) or len(left) > MOST_OFFERED:
+            return ""
+        return script.offer(state, script.profile.lines["which_one"], [options[value][0] for value in left])
 
     def _action(self, step: Step) -> Action:
         values = self.state.values
@@ -266,6 +321,23 @@ class Walker:
             value = self.script.evaluate(self.state, expression)
             given[name] = given[name] if value is None else value
         return Action(step.tool, {name: value for name, value in given.items() if value is not None})
+
+    def _keep_promise(self, action: Action, result: ActionResult) -> None:
+        """The dialler moves a callback out of quiet hours, so the lines that follow must name the new time."""
+        if result.callback_at is None:
+            return
+        now = self.script.now
+        kept = self.script.call.may_ring_at(result.callback_at).astimezone(now.tzinfo)
+        asked = [name for name in action.arguments if self.script.slot(name).type == "datetime"]
+        promised = kept.isoformat(timespec="minutes")
+        for name, value in result.data.items():
+            if isinstance(value, str) and (at := self.script.appointment(value)):
+                result.data[name] = promised if abs(at - result.callback_at) < _MINUTE else value
+        for name in asked:
+            at = self.script.appointment(str(action.arguments[name]))
+            if at and self.script.call.may_ring_at(at) != at:
+                self.line("earliest_call")
+                self.fields.store(name, promised, self._own_words())
 
     async def _run_tool(self, step: Step, action: Action | None = None) -> str:
         action = action or self._action(step)
@@ -280,6 +352,7 @@ class Walker:
             self.ask(Wait.FIELD, name, result.say if refused else "")
             return ""
         self.forget([name for name in self.state.values if self.script.slot(name).secret])
+        self._keep_promise(action, result)
         if result.status in step.on or result.status not in ("blocked", "failed", "ask"):
             self.tell(result.say)
             return step.on.get(result.status) or self._onward(step)

@@ -5,8 +5,9 @@ from difflib import get_close_matches
 from functools import lru_cache
 from pathlib import Path
 
+from haanji.pipeline.language.dictation import Word, read_words
 from haanji.pipeline.language.negation import CLAUSE_ENDS
-from haanji.pipeline.language.symbols import WORD, symbols
+from haanji.pipeline.language.symbols import symbols
 from haanji.pipeline.language.understand import understander
 from haanji.pipeline.language.words import MARKS
 
@@ -32,7 +33,7 @@ def parse_choice(
     if _DOUBTS.intersection(roles):
         return None
     if not mentions:
-        return _by_position(symbols(text, folder), list(options)) if by_position else None
+        return _by_position(read_words(text, lexicon, folder), list(options)) if by_position else None
     chosen: set[str] = set()
     for place, (start, end, keys) in enumerate(mentions):
         previous_end = mentions[place - 1][1] if place else 0
@@ -112,16 +113,18 @@ def _clause(roles: list[str]) -> set[str]:
     return found
 
 
-def _by_position(heard: list[str], keys: list[str]) -> str | None:
-    if {"@not", "@not_that"}.intersection(heard):
+def _by_position(said: list[Word], keys: list[str]) -> str | None:
+    """A bare number is a position only when it is all that was said: "the blue one" is not option one."""
+    heard = {word.symbol for word in said}
+    if heard & {"@not", "@not_that"} or any(word.is_dated for word in said):
         return None
-    places = {int(symbol[1:8]) for symbol in heard if symbol[0] == "#"} | (
-        {len(keys)} if "@last" in heard else set()
-    )
-    if (
-        not places
-        and heard.count(WORD) <= 2
-        and not any(symbol in ("@minutes", "@hours", "@oclock", "@pm", "@am") for symbol in heard)
-    ):
-        places = {int(symbol[:8]) for symbol in heard if symbol.isdecimal()}
+    places = {int(symbol[1:8]) for symbol in heard if symbol[0] == "#"}
+    places |= {len(keys)} if "@last" in heard else set()
+    others = [word for word in said if word.tells and not word.digits and word.symbol[0] != "#"]
+    if not (places or others or heard & {"@minutes", "@hours", "@oclock", "@pm", "@am"}):
+        places = {
+            int(word.digits[:8])
+            for before, word in zip([None, *said], said, strict=False)
+            if word.digits and (word.mark != "pronoun" or not before or before.opens or before.mark == "position")
+        }
     return keys[place - 1] if len(places) == 1 and 1 <= (place := places.pop()) <= len(keys) else None

@@ -10,6 +10,8 @@ from haanji.pipeline.language.words import PAUSE
 _QUANTITY = re.compile(r"(?:\d{1,15}|\d{1,3}(?:,\d{2,3}){0,4},\d{3})(?:\.\d{1,9})?")
 _CORRECTIONS = ("@sorry", "@not_that")
 _MOST_PARTS = 16
+MOBILE_DIGITS = 10
+_PHONE_PREFIX = re.compile(r"^(?:0{0,2}910?|0)(?=[6-9]\d{9}$)")
 
 
 def parse_digits(text: str, folder: Path | None = None) -> str:
@@ -29,6 +31,11 @@ def parse_digits(text: str, folder: Path | None = None) -> str:
             digits.append(symbol[0] * (repeat - 1) + re.sub(r"\D", "", symbol))
             repeat = 1
     return "".join(digits)
+
+
+def without_phone_prefix(digits: str, length: int | None) -> str:
+    """Ten digits are often a mobile number, which people start with +91 or a zero."""
+    return _PHONE_PREFIX.sub("", digits) if length == MOBILE_DIGITS else digits
 
 
 def parse_number(text: str, folder: Path | None = None) -> Decimal | None:

@@ -216,6 +216,16 @@ def say_digits(digits: str, lang: str, folder: Path | None = None) -> str:
     )
 
 
+def spell(value: str, lang: str, folder: Path | None = None) -> str:
+    """A name or an email address letter by letter. An address's domain is said as words."""
+    words = wording(lang, folder) or wording("en")
+    signs = words.table.get("marks", {}) if words else {}
+    local, at, domain = value.partition("@")
+    parts = [" ".join(part.upper()) if part.isalnum() and part.isascii() else signs.get(part, part) for part in re.findall(r"[A-Za-z]+|[0-9]+|[._+-]|[^\s._+-]+", local)]
+    said = ", ".join(parts)
+    return f"{said}, {signs.get(at, at)} {domain.replace('.', ' ' + signs.get('.', '.') + ' ')}" if at else said
+
+
 def say_when(
     when: datetime | date | time, lang: str, now: datetime | None = None, folder: Path | None = None
 ) -> str:

@@ -13,7 +13,7 @@ WORD = "@word"
 
 
 @cache
-def _phrases(folder: Path | None) -> Phrases:
+def symbol_phrases(folder: Path | None) -> Phrases:
     phrases = Phrases(words)
     for path, _ in packs.load("speech", folder):
         if spoken := wording(path.parent.name, folder):
@@ -43,7 +43,7 @@ def symbols(text: str, folder: Path | None = None) -> list[str]:
     """Numerals stand for themselves: "kal paanch baje aana" is `@d1 5 @oclock @word`."""
     heard = tokens(text)
     found: list[str] = []
-    for label, start, _ in _phrases(folder).scan(heard):
+    for label, start, _ in symbol_phrases(folder).scan(heard):
         token = heard[start]
         if label in MARKS:
             found.append(PAUSE)

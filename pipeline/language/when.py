@@ -12,6 +12,7 @@ _COUNTS = {"@a": 1.0, "@half": 0.5, "@quarter": 0.25}
 _DAY_ONLY = timedelta(hours=11)
 _WAKING = (timedelta(hours=8), timedelta(hours=22))
 _DAY = timedelta(days=1)
+_ROUNDED_FROM = timedelta(minutes=10)
 
 
 class _UnclearError(ValueError):
@@ -21,7 +22,7 @@ class _UnclearError(ValueError):
 def parse_date(text: str, now: datetime, folder: Path | None = None) -> date | None:
     """Without a year or month, the next such date. It is past only if the caller said so."""
     try:
-        return _day(mentions(text, folder), now)
+        return day_named(mentions(text, folder), now)
     except ValueError:
         return None
 
@@ -39,7 +40,7 @@ def parse_callback(text: str, now: datetime, folder: Path | None = None) -> date
     """When to ring again, always after `now`. A day alone means late morning."""
     found = mentions(text, folder)
     try:
-        moment, day = _moment(found, now), _day(found, now)
+        moment, day = _moment(found, now), day_named(found, now)
     except ValueError:
         return None
     if moment is None and day and day != now.date():
@@ -47,13 +48,19 @@ def parse_callback(text: str, now: datetime, folder: Path | None = None) -> date
     return moment if moment and moment > now else None
 
 
+def round_time(moment: datetime) -> datetime:
+    """Up to the next five minutes, since nobody says "at 9:01"."""
+    return moment.replace(second=0, microsecond=0) + timedelta(minutes=-moment.minute % 5)
+
+
 def _moment(found: list[Mention], now: datetime) -> datetime | None:
-    day, readings = _day(found, now), _times(found)
+    day, readings = day_named(found, now), _times(found)
     delays = {_delay(mention) for mention in found if mention.kind == "delay"}
     if short := [delay for delay in delays if delay < _DAY]:
         if len(delays) > 1 or readings or day:
             raise _UnclearError
-        return (now.astimezone(UTC) + short[0]).astimezone(now.tzinfo).replace(microsecond=0)
+        later = (now.astimezone(UTC) + short[0]).astimezone(now.tzinfo)
+        return round_time(later) if short[0] >= _ROUNDED_FROM else later.replace(microsecond=0)
     if not readings:
         return None
     first = day or now.date()
@@ -61,7 +68,7 @@ def _moment(found: list[Mention], now: datetime) -> datetime | None:
         return ahead[0]
     parts = {mention.parts.get("part") for mention in found} - {None}
     if first == now.date() and not any(mention.kind == "clock" for mention in found):
-        soon = now.replace(second=0, microsecond=0) + timedelta(minutes=45)
+        soon = round_time(now + timedelta(minutes=45))
         if soon.date() == first and any(soon.hour < _PARTS[part][1] for part in parts if part):
             return soon  # "In the evening", said early in the evening.
     return _at(day or first + _DAY, readings[0], now)
@@ -71,7 +78,8 @@ def _at(day: date, since_midnight: timedelta, now: datetime) -> datetime:
     return datetime.combine(day, time(), now.tzinfo) + since_midnight
 
 
-def _day(found: list[Mention], now: datetime) -> date | None:
+def day_named(found: list[Mention], now: datetime) -> date | None:
+    """Raises `ValueError` for two different days, or one that does not exist."""
     today = now.date()
     days, weekdays = set(), []
     for mention in found:
@@ -124,13 +132,14 @@ def _times(found: list[Mention]) -> list[timedelta]:
     if len(parts) > 1:
         raise _UnclearError
     part = parts.pop() if parts else None
-    clocks = {tuple(_readings(mention.parts, part)) for mention in found if mention.kind == "clock"}
+    clocks = {tuple(clock_readings(mention.parts, part)) for mention in found if mention.kind == "clock"}
     if len(clocks) > 1:
         raise _UnclearError
     return list(clocks.pop()) if clocks else [timedelta(hours=_PARTS[part][0])] if part else []
 
 
-def _readings(clock: dict[str, str], part: str | None) -> list[timedelta]:
+def clock_readings(clock: dict[str, str], part: str | None) -> list[timedelta]:
+    """What a clock time may be, since midnight, likeliest first."""
     hours, minute = float(clock["hour"]), int(clock.get("minute", 0))
     hour, half = int(hours), clock.get("half")
     if hour > 23 or minute > 59:

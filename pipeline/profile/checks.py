@@ -53,7 +53,8 @@ def template_faults(profile: Profile, source: str, *, spoken: bool = True) -> It
 
 
 def _values(profile: Profile) -> set[str]:
-    return {*BUILT_IN, *profile.spec.payload, *profile.spec.fields, *profile.tools}
+    assigned = [name for step in profile.spec.flow.steps.values() for name in step.assign]
+    return {*BUILT_IN, *profile.spec.payload, *profile.spec.fields, *profile.tools, *assigned}
 
 
 def _refer(place: Place, kind: str, name: str, known: Iterable[str]) -> Faults:
@@ -96,6 +97,9 @@ def _names(profile: Profile) -> Faults:
                 yield ("payload", name, key), str(error)
     for name, slot in spec.fields.items():
         yield from _expression(profile, ("fields", name, "choices_from"), slot.choices_from)
+        yield from _expression(profile, ("fields", name, "starts_as"), slot.starts_as)
+        texts = [other for other, field in spec.fields.items() if field.type == "text"]
+        yield from _refer(("fields", name, "sorts"), "text field", slot.sorts, texts)
 
 
 def _bot(profile: Profile) -> Faults:
@@ -130,6 +134,12 @@ def _step(profile: Profile, step: Step) -> Faults:
     for key in ("collect", "forget"):
         for name in getattr(step, key):
             yield from _refer((key,), "field", name, spec.fields)
+    for name in step.collect:
+        if name in spec.fields and spec.fields[name].sorts:
+            yield ("collect",), f"`{name}` is never asked: it is filled along with the field that it sorts"
+    for name in step.assign:
+        if not name.isidentifier() or name in {*RESERVED, *spec.payload, *profile.tools}:
+            yield ("set", name), "choose a name of letters, digits and underscores that templates do not have"
     for name in step.open.tools if step.open else ():
         yield from _refer(("open", "tools"), "tool", name, profile.tools)
     yield from _refer(("tool",), "tool", step.tool, profile.tools)

@@ -1,6 +1,7 @@
 """The `fields` and `flow` sections of profile.yaml: what is said, and where each answer leads."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -13,10 +14,10 @@ from haanji.pipeline.yaml_file import Place
 class Slot(Section):
     """Something to ask the caller for."""
 
-    type: Literal["choice", "date", "time", "datetime", "number", "digits", "text"] = Field(
+    type: Literal["choice", "date", "time", "datetime", "number", "digits", "text", "name", "email", "phone"] = Field(
         "text", description="How the answer is read."
     )
-    ask: Text = Field(description="The question.")
+    ask: Text = Field("", description="The question. Only a field that `sorts` another has none.")
     again: Text = Field("", description="The question when it has to be asked again.")
     read_back: Text = Field("", description="A yes/no question that checks the value, and takes corrections.")
     optional: bool = Field(False, description="Go on without it if the caller will not or cannot say.")
@@ -31,6 +32,10 @@ class Slot(Section):
     choices_from: str = Field("", description="An expression that gives a list, such as a tool's result.")
     follows: list[str] = Field([], description="Words said just before this choice, such as `from`.")
     precedes: list[str] = Field([], description="Words said just after this choice, such as `se`.")
+    cues: list[str] = Field([], description="Words that name this field when a caller wants it changed.")
+    starts_as: str = Field("", description="An expression for a text that the caller may correct in part.")
+    volunteered: bool = Field(False, description="Take this text from the request, if that already says it.")
+    sorts: str = Field("", description="A text field. This choice is never asked, but is that text's kind.")
     length: int | None = Field(None, ge=1, le=32, description="How many digits.")
     secret: bool = Field(False, description="Digits that stay out of transcripts, recordings and prompts.")
     minimum: float | None = Field(None, description="The least number.")
@@ -44,6 +49,12 @@ class Slot(Section):
             raise ValueError("`type: choice` goes with either `choices` or `choices_from`")
         if self.type != "digits" and (self.length or self.secret):
             raise ValueError("`length` and `secret` need `type: digits`")
+        if "ask" not in self.model_fields_set and not self.sorts:
+            raise ValueError("`ask` is missing")
+        if self.sorts and not (self.choices and all(isinstance(one, list) for one in self.choices.values())):
+            raise ValueError("`sorts` goes with `type: choice`, and a list of phrases for each of `choices`")
+        if self.type != "text" and (self.starts_as or self.volunteered):
+            raise ValueError("`starts_as` and `volunteered` need `type: text`")
         if self.secret and self.read_back:
             raise ValueError("a secret is never read back")
         return self
@@ -78,6 +89,7 @@ class Step(Section):
         False, description="An extra after the outcome: whatever is not a yes or an objection takes `no`."
     )
     collect: list[str] = Field([], description="Fields to ask for, unless they are known.")
+    changes: bool = Field(False, description="Collect only the fields that the caller wants changed.")
     confirm: Text = Field("", description="A read-back of the fields, or the question that a tool needs.")
     tool: str = Field("", description="A tool to run through the gateway.")
     arguments: dict[str, str] = Field(
@@ -90,6 +102,7 @@ class Step(Section):
     requests: bool = Field(False, description="The gateway works out a tool from each turn.")
     model: str = Field("", description="The model for this step: `strong`, or a model's name.")
     outcome: str = Field("", description="Set on arrival, before anything is said.")
+    assign: dict[str, str] = Field({}, alias="set", description="Texts to record as fields on arrival.")
     forget: list[str] = Field([], description="Fields to clear on arrival.")
     next: str = Field("", description="The step after this one.")
     end: bool = Field(False, description="Hang up after this step.")
@@ -114,6 +127,8 @@ class Step(Section):
             raise ValueError("`yes`, `no` and `on` need a question to answer: add `ask`")
         if self.optional and not (self.ask and self.no):
             raise ValueError("`optional` goes with `ask` and `no`")
+        if self.changes and not self.collect:
+            raise ValueError("`changes` goes with `collect`")
         if self.summary and not self.transfer:
             raise ValueError("`summary` goes with `transfer`")
         return self
@@ -157,6 +172,27 @@ class Flow(Section):
     @property
     def first(self) -> str:
         return self.start or next(iter(self.steps))
+
+    @cached_property
+    def changeable(self) -> frozenset[str]:
+        """The fields of the steps that take changes."""
+        return frozenset(name for step in self.steps.values() if step.changes for name in step.collect)
+
+    def plain_path(self, name: str) -> list[str]:
+        """This step, and those that follow it if every answer is yes."""
+        path = [name]
+        while (after := self.steps[path[-1]].yes or self.steps[path[-1]].next) and after not in path:
+            path.append(after)
+        return path
+
+    def fields_after(self, name: str) -> list[str]:
+        """The fields that the plain path will ask for after this step, and not forget first."""
+        fields: list[str] = []
+        forgotten: set[str] = set()
+        for step in (self.steps[later] for later in self.plain_path(name)[1:]):
+            forgotten.update(step.forget)
+            fields += [one for one in step.collect if one not in forgotten and not step.changes]
+        return fields
 
     def commits(self, target: str) -> bool:
         """Whether going to this step may run a tool or set an outcome, with no further question."""

@@ -25,7 +25,7 @@ NOTHING = "-"
 class HostedTexts:
     def __init__(self, profile: Profile, lang: str) -> None:
         self._profile, self._lang = profile, lang
-        self._known = {*profile.spec.payload, "persona", "lang", "now", "today"}
+        self._known = {*profile.spec.payload, "persona", "settings", "has_knowledge", "lang", "now", "today"}
         self._sources: dict[str, str] = {}
         self.facts = {
             name: f"fact_{name}" for name, field in profile.spec.payload.items() if not field.private

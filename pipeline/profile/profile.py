@@ -15,7 +15,9 @@ from haanji.pipeline.actions.tool import Tool
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.hooks import Check, Command, Demo, Hourly, Trigger
 from haanji.pipeline.language import packs
-from haanji.pipeline.language.understand import BUILT_IN_INTENTS, Understander
+from haanji.pipeline.language.lexicon import Lexicon
+from haanji.pipeline.language.phrases import Phrases
+from haanji.pipeline.language.understand import BUILT_IN_INTENTS, Understander, understander
 from haanji.pipeline.profile.flow import Slot
 from haanji.pipeline.profile.payload import clean_payload
 from haanji.pipeline.profile.source import gendered
@@ -61,6 +63,7 @@ class Profile:
     _complete: set[frozenset[str]] = field(default_factory=set)
     """Sets of payload fields that fill every line whatever their values, so a campaign renders none twice."""
     _choices: dict[tuple[int, str], dict[str, list[str]]] = field(default_factory=dict)
+    _phrases: dict[tuple[str, str], Phrases] = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:
@@ -138,6 +141,25 @@ class Profile:
             self._choices[key] = {value: names(value, given) for value, given in slot.choices.items()}
         return self._choices[key]
 
+    def sorters(self, name: str) -> list[str]:
+        """The choice fields that say what kind of thing a text field holds."""
+        return [sorter for sorter, slot in self.spec.fields.items() if slot.sorts == name]
+
+    def lexicon(self, lang: str) -> Lexicon:
+        """The words of a call in this language, without the profile's own intents."""
+        return understander(self.vocabulary).lexicon
+
+    def phrases_of(self, name: str, lang: str) -> Phrases:
+        """Finds a field's cues, labelled with its name, or the phrases of each kind that it sorts into."""
+        if (name, lang) not in self._phrases:
+            slot, phrases = self.spec.fields[name], Phrases(self.lexicon(lang).words)
+            cues = {name: slot.cues or [name.replace("_", " ")]}
+            for label, patterns in (slot.choices if slot.sorts else cues).items():
+                for pattern in patterns:
+                    phrases.add(pattern, label)
+            self._phrases[name, lang] = phrases
+        return self._phrases[name, lang]
+
     def members(self, cls: type[T]) -> list[T]:
         """The module-level objects of a type in the profile's Python files, each once, then its bases'.
 
@@ -194,12 +216,17 @@ class Profile:
         persona = in_language(self.spec.persona, lang)
         return {
             "settings": spoken,
+            "has_knowledge": self._has_knowledge,
             **payload,
             "persona": persona,
             "lang": lang,
             "now": now,
             "today": now.date(),
         }
+
+    @cached_property
+    def _has_knowledge(self) -> bool:
+        return self.file("knowledge").is_dir()
 
     def _setting(self, value: Any, lang: str) -> Any:
         """A setting may be a text in several languages, such as `{en: two days, hi: दो दिन}`."""
@@ -225,6 +252,7 @@ class Profile:
         for name, step in () if self.spec.is_prompt_agent else flow.steps.items():
             for key in ("say", "ask", "again", "confirm", "transfer", "summary"):
                 yield ("flow", "steps", name, key), getattr(step, key)
+            yield from ((("flow", "steps", name, "set", key), text) for key, text in step.assign.items())
             if step.open:
                 yield ("flow", "steps", name, "open", "goal"), step.open.goal
 

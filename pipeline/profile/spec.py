@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.actions.http import HttpTool
@@ -46,6 +46,13 @@ class ProfileSpec(ModelKeys):
     bot: str = Field(
         "", pattern=r"^(\w+\.py:\w+)?$", description="A Pipecat bot in place of a flow, such as `bot.py:run`."
     )
+
+    @field_validator("settings")
+    @classmethod
+    def _switches(cls, settings: dict[str, Any]) -> dict[str, Any]:
+        """As text, `false` would count as true in a template."""
+        switches = {"true": True, "yes": True, "false": False, "no": False}
+        return {name: switches.get(str(value).lower(), value) for name, value in settings.items()}
 
     @model_validator(mode="before")
     @classmethod

@@ -14,11 +14,11 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.language.products import Products
-from haanji.pipeline.language.speakable import say_digits, say_when
+from haanji.pipeline.language.speakable import say_digits, say_when, spell
 
 RESERVED = frozenset({"persona", "lang", "now", "today", "result", "labels", "choices"})
 """Names that no payload field or field may have."""
-BUILT_IN = RESERVED | {"settings", "offered"}
+BUILT_IN = RESERVED | {"settings", "offered", "has_knowledge"}
 """Names that every template has, beside the payload, the fields and each tool's result."""
 _PRODUCT_TABLES = ("products.yaml", "products.local.yaml")
 
@@ -79,6 +79,7 @@ class Templates:
             rupees=_rupees,
             when=self._when,
             listed=_listed,
+            spelled=pass_context(lambda context, value: spell(str(value), context["lang"], self.languages)),
             digits=pass_context(
                 lambda context, value: say_digits(str(value), context["lang"], self.languages)
             ),

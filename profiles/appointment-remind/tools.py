@@ -51,7 +51,8 @@ async def cancel_appointment(ctx: ToolContext) -> Result:
 @tool
 async def request_callback(ctx: ToolContext, time: datetime | None = None) -> Result:
     """Ring again, at the local time that the customer asked for if they named one."""
-    at = _local(ctx, time) if time else ctx.now + LATER
+    at = _local(ctx, time) if time else ctx.now + LATER + timedelta(minutes=-ctx.now.minute % 5)
+    at = ctx.call.may_ring_at(at)
     if time and not ctx.now < at < _booked(ctx):
         raise Ask("time", "I'd need to call before your appointment. When would suit you?")
     return Result({"time": at.isoformat(timespec="minutes")}, outcome="callback", callback_at=at)

@@ -23,10 +23,11 @@ async def cancel_order(ctx: ToolContext, reason: str) -> Result:
 @tool
 async def request_callback(ctx: ToolContext, time: datetime | None = None) -> Result:
     """Ring the customer again, at the local time that they asked for if they named one."""
-    at = time or ctx.now + LATER
+    at = time or ctx.now + LATER + timedelta(minutes=-ctx.now.minute % 5)
     at = at.astimezone(ctx.call.zone) if at.tzinfo else at.replace(tzinfo=ctx.call.zone)
     if at < ctx.now - timedelta(minutes=1):
         raise Ask("time")
+    at = ctx.call.may_ring_at(at)
     return Result({"time": at.isoformat(timespec="minutes")}, outcome="callback", callback_at=at)
 
 

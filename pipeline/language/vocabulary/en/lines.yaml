@@ -33,5 +33,9 @@ anything_to_change: Is there something to change?
 check_do_not_call: Would you like us to stop calling you?
 check_no_recording: Would you like me to stop recording this call?
 check_human: Would you like to speak to a person?
-earliest_call: We can't call at that hour. The earliest is {{ offered | when }}. Is that all right?
+earliest_call: We can't call at that hour.
 which_one: Which would you like, {{ offered | listed("or") }}?
+accept_transfer: Press 1 to take the call, or 2 to decline.
+read_back_name: "I have {{ offered }}: {{ offered | spelled }}. Is that right?"
+read_back_email: I have {{ offered | spelled }}. Is that right?
+read_back_phone: I have {{ offered | digits }}. Is that right?

@@ -10,6 +10,8 @@ ordinal_last_words: {one: first, two: second, three: third, five: fifth, eight: 
   eighty: eightieth, ninety: ninetieth}
 ordinal: "{}th"
 signs: {point: point, minus: minus, plus: plus, percent: percent, range: to, slash: by, dash: dash, and: and}
+marks: {"@": at, ".": dot, "_": underscore, "-": dash, "+": plus, "/": slash, "=": equals, "*": times, "<": less than,
+  ">": more than, "≤": at most, "≥": at least, "~": about, "#": hash, "°": degrees}
 money: "{major} and {minor}"
 currencies:  # one, many, one of the small unit, many of it
   "₹": rupee, rupees, paisa, paise

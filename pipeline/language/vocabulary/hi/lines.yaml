@@ -33,5 +33,9 @@ anything_to_change: क्या इसमें कुछ बदलना ह�
 check_do_not_call: क्या आप चाहते हैं कि हम आपको दोबारा कॉल न करें?
 check_no_recording: क्या मैं इस कॉल की रिकॉर्डिंग बंद कर दूँ?
 check_human: क्या आप हमारी टीम में किसी से बात करना चाहते हैं?
-earliest_call: उस समय हम कॉल नहीं कर सकते। क्या हम {{ offered | when }} कॉल करें?
+earliest_call: उस समय हम कॉल नहीं कर सकते।
 which_one: आपको क्या ठीक रहेगा, {{ offered | listed("या") }}?
+accept_transfer: कॉल लेने के लिए 1 दबाइए, या मना करने के लिए 2।
+read_back_name: मैंने लिखा है {{ offered }}, {{ offered | spelled }}। क्या यह सही है?
+read_back_email: मैंने लिखा है {{ offered | spelled }}। क्या यह सही है?
+read_back_phone: नंबर है {{ offered | digits }}। क्या यह सही है?
