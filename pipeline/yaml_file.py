@@ -156,7 +156,7 @@ class _Builder:
 
     def _scalar(self, event: Any, place: Place) -> str | None:
         if event.style:
-            return str(event.value.strip())
+            return str(event.value.strip() if event.style in "|>" else event.value)
         if self._is_cut(event, place):
             raise self._fault(place, _QUOTE_THE_HASH)
         if event.anchor and _holds_words(place):

@@ -50,8 +50,14 @@ def parse_name(said: list[Word]) -> str | None:
             parts.append(word.text)
     introduced = any(word.mark == "lead_in" for word in said)
     strange = sum(word.role == UNKNOWN for word in kept)
-    is_sentence = len(parts) - strange > 1 or (not strange and not (introduced and parts[:1] and parts[0].istitle()))
-    if is_sentence or len(parts) > MOST_NAME_WORDS or any(word.key == QUESTION for word in said):
+    is_sentence = len(parts) - strange > 1 or (
+        not strange and not (introduced and parts[:1] and parts[0].istitle())
+    )
+    if (
+        is_sentence
+        or len(parts) > MOST_NAME_WORDS
+        or any(word.key == QUESTION or word.symbol == "@not" for word in said)
+    ):
         return None
     return None if any(char.isdecimal() for char in "".join(parts)) else _capitalised(parts)
 
@@ -75,17 +81,23 @@ def correct_name(old: str, said: list[Word]) -> str | None:
 
 def parse_email(said: list[Word]) -> str | None:
     said = _spelt_out(said)
-    at = max((place for place, word in enumerate(said) if word.mark == "at"), default=0)
-    start = max((place + 1 for place in range(at - 1) if said[place].mark == "lead_in"), default=0)
-    written_out = any(word.text == "@" for word in said)
-    local = said[start:at] if written_out else after_answer(said[start:at])
-    if written_out:  # What a space parts from it is another word, unless it was spelt.
-        gaps = [n for n in range(1, len(local)) if local[n].start > local[n - 1].end and local[n - 1].mark not in (*_SIGNS, _SPELT) and not local[n].mark]
-        local = local[max(gaps, default=0) :]
-    domain = said[at:]
+    if not (ats := runs(said, lambda word: word.mark == "at")):
+        return None
+    at = said.index(ats[-1][0])
+    start = max((n + 1 for n in range(at - 1) if said[n].mark in ("lead_in", "at")), default=0)
+    local, domain = after_answer(said[start:at]), said[at:]
+    if said[at].text == "@":  # It was written out, so common words before it are not part of it.
+        apart = (
+            n + 1 for n, word in enumerate(local[:-1]) if word.end < local[n + 1].start and _is_common(word)
+        )
+        local = local[max(apart, default=0) :]
     dots = [place for place, word in enumerate(domain) if word.mark == "dot"]
     address = _joined(local) + _joined(domain[: dots[-1] + 2]) if dots else ""
     return address if EMAIL.fullmatch(address) else None
+
+
+def _is_common(word: Word) -> bool:
+    return not word.tells and word.mark not in (*_SIGNS, _SPELT)
 
 
 def correct_email(old: str, said: list[Word]) -> str | None:
@@ -177,7 +189,9 @@ def _swap(old: str, said: list[Word]) -> str | None:
     if len(wrong) != 1 or len(right) != 1:
         return None
     is_name = "@" not in old
-    gone, new = (" ".join(_letters(w) or w.text for w in run) if is_name else _joined(run) for run in (*wrong, *right))
+    gone, new = (
+        " ".join(_letters(w) or w.text for w in run) if is_name else _joined(run) for run in (*wrong, *right)
+    )
     for pattern in (rf"(?<![a-z]){re.escape(gone)}(?![a-z])", re.escape(gone)):
         for end in (len(old.partition("@")[0]), len(old)):
             if len(places := list(re.finditer(pattern, old[:end], re.IGNORECASE))) == 1:

@@ -101,7 +101,7 @@ def _with_numbers(said: list[Word], text: str, folder: Path | None) -> Iterator[
         run = [said[at] for at in places]
         whole = text[run[0].start : run[-1].end]
         if is_number and (digits := parse_digits(whole, folder)):
-            mark = run[0].mark if len(run) == 1 and run[0].mark == "pronoun" else ""
+            mark = run[0].mark if len(run) == 1 and run[0].mark in ("pronoun", "at") else ""
             yield replace(run[0], text=whole, end=run[-1].end, key=digits, digits=digits, mark=mark)
         else:
             yield from run

@@ -23,6 +23,16 @@ def _stems(text: str) -> tuple[str, ...]:
     return tuple(re.sub(r"(?<=ch|sh|ss)es$|(?<!s)s$", "", word) for word in words(text))
 
 
+def _telling(title: str) -> list[str]:
+    """A title's words without its praise and its sizes. The last of them say what the thing is."""
+    puffery = {word for _, table in packs.load("speech") for word in table.get("puffery", "").split()}
+    return [
+        word
+        for word in title.split()
+        if not (puffery.issuperset(words(word)) or any(char.isdecimal() for char in word))
+    ]
+
+
 class Products:
     def __init__(self, nouns: dict[tuple[str, ...], dict[str, str]]) -> None:
         self._nouns = nouns
@@ -58,13 +68,16 @@ class Products:
         return f"{', '.join(named[:-1])} {spoken.signs['and']} {named[-1]}"
 
     def _one(self, title: str, lang: str) -> str:
-        for part in _SEPARATOR.split(_DESCRIPTION.split(title)[0]):
-            if noun := self._head(_stems(part)).get(packs.language_code(lang)):
+        parts = _SEPARATOR.split(_DESCRIPTION.split(title)[0])
+        for part in parts:
+            nouns = self._head(_stems(part))
+            if noun := nouns.get(packs.language_code(lang)) or nouns.get("en"):
                 return noun
-        title_words = [word for word in title.split() if words(word)]
-        if len(title_words) > SHORT_TITLE_WORDS:
-            log.warning("The product table has no %s noun for %r, so its first words are spoken", lang, title)
-        return " ".join(title_words[:SHORT_TITLE_WORDS]).rstrip(",:;|-")
+        if len(title_words := [word for word in title.split() if words(word)]) <= SHORT_TITLE_WORDS:
+            return " ".join(title_words).rstrip(",:;|-")
+        log.warning("The product table has no %s noun for %r, so a few of its words are spoken", lang, title)
+        telling = next((kept for part in parts if len(kept := _telling(part)) > 1), _telling(title))
+        return " ".join((telling or title_words)[-SHORT_TITLE_WORDS:]).rstrip(",:;|-")
 
     def _head(self, stems: tuple[str, ...]) -> dict[str, str]:
         """The entry that ends last: a "watch strap" is a strap."""

@@ -15,7 +15,18 @@ _START = r"(?<!\d)(?<!\d[.,:/-])"
 _END = r"(?![.:/-]?\d)"
 _WORD_START = rf"(?<!{LETTER})"
 _WORD_END = rf"(?!{LETTER})"
-_PLACEHOLDER = re.compile(r"\{+[\w .|%-]{0,60}\}+|[{}]")
+_PLACEHOLDER = re.compile(r"\{\{[\w .|%-]{0,60}\}\}|\{[a-z_]{2,40}\}|[{}]")
+_ADDRESS = re.compile(
+    r"(?<![\w.@+-])(?:(?:https?://|www\.)[^\s,;)]+|[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+    r"|(?:[a-z0-9-]{2,63}\.){1,4}(?:com|org|net|in|io)\b(?:/[^\s,;)]*)?)(?<![.!?।:])"
+)
+_SIGN = re.compile(
+    r"(?<=\w)_(?=\w)|(?<=\d) ?[*×] ?(?=\d)|(?<=\d) x (?=\d)|(?<![\d.])(?<=\s)×(?=\s)"
+    r"|(?:[<>]=?|[≤≥~≈])(?= ?[\d₹$£€])|(?<![=<>!])=(?!=)|(?<=\d)°"
+    r"|(?<=\d) ?\+ (?=\d)|(?<=\d)\+(?!\d{6})|(?<=\s)[@+](?=\s)"
+)
+_SAME_SIGN = {"×": "*", "x": "*", "≈": "~", "<=": "≤", ">=": "≥"}
+_BRACKETS = str.maketrans("[]", "()")
 _HAS_DIGIT = re.compile(r"\d")
 _LOOSE_SPACE = re.compile(r" (?=[,.;:!?।](?: |$))")
 
@@ -79,8 +90,11 @@ class _Reader:
             (r"# ?(?P<lead>[a-z]{0,6})-?(?P<code>\d+(?:-\d+)*)", self._code),
             (rf"{code_lead}(?P<code>\d{{3,}}(?:[ -]\d{{3,}})*)(?![.,]?\d)", self._code),
             (r"(?P<lead>\b(?-i:[A-Z]{1,4}))[/-]?(?P<code>\d{3,})(?![.,]?\d)", self._code),  # OD1234, B-1204
-            # Six digits after a place's name are a PIN code.
-            (rf"(?P<lead>{LETTER}[ ,.)–-]{{1,4}})(?P<code>[1-9]\d\d ?(?!000)\d{{3}})(?![.,]?\d)", self._code),
+            # Six digits after a place's name are a PIN code, even with no space between.
+            (
+                rf"(?P<lead>{LETTER}[ ,.:;/()–-]{{0,4}})(?P<code>[1-9]\d\d ?(?!000)\d{{3}})(?![.,]?\d)",
+                self._code,
+            ),
             (rf"{_START}(?P<number>\d{{1,9}})(?P<ending>{ending}){_WORD_END}", self._ordinal),
             (rf"(?P<lead>{_WORD_START}(?:{before_year}|{month}) ){old_year}(?![.,]?\d)", self._year),
             (rf"{_START}{old_year}(?= {after_year}{_WORD_END})", self._year),
@@ -98,12 +112,23 @@ class _Reader:
 
     def read(self, text: str) -> str:
         text = ascii_digits(text).replace("&", f" {self.words.signs['and']} ")
+        text = _SIGN.sub(self._mark, _ADDRESS.sub(self._address, text)).translate(_BRACKETS)
         text = " ".join(self._short_form.sub(self._in_full, text).split())
         for pattern, rule in self._rules:
             if not _HAS_DIGIT.search(text):
                 break
             text = pattern.sub(rule, text)
         return text
+
+    def _mark(self, match: re.Match[str]) -> str:
+        sign = match[0].strip()
+        return f" {self.words.marks.get(_SAME_SIGN.get(sign, sign), sign)} "
+
+    def _address(self, match: re.Match[str]) -> str:
+        """A web or email address, with its signs as words and its digits one by one."""
+        address = re.sub(r"^https?://|/$", "", match[0]).replace("www.", "W W W.")
+        address = re.sub(r"\d+", lambda digits: f" {self.words.digits(digits[0])} ", address)
+        return re.sub(r"[@._/=+#?-]", self._mark, address).replace(" ? ", " ")
 
     def _in_full(self, match: re.Match[str]) -> str:
         """Some words, such as "Jan", are short forms only beside a number."""
@@ -219,11 +244,14 @@ def say_digits(digits: str, lang: str, folder: Path | None = None) -> str:
 def spell(value: str, lang: str, folder: Path | None = None) -> str:
     """A name or an email address letter by letter. An address's domain is said as words."""
     words = wording(lang, folder) or wording("en")
-    signs = words.table.get("marks", {}) if words else {}
+    signs = words.marks if words else {}
     local, at, domain = value.partition("@")
-    parts = [" ".join(part.upper()) if part.isalnum() and part.isascii() else signs.get(part, part) for part in re.findall(r"[A-Za-z]+|[0-9]+|[._+-]|[^\s._+-]+", local)]
-    said = ", ".join(parts)
-    return f"{said}, {signs.get(at, at)} {domain.replace('.', ' ' + signs.get('.', '.') + ' ')}" if at else said
+    parts = re.findall(r"[A-Za-z]+|[0-9]+|[._+-]|[^\s._+-]+", local)
+    said = ", ".join(
+        signs.get(part) or (" ".join(part.upper()) if part.isascii() else part) for part in parts
+    )
+    host = " ".join(signs.get(part, part) for part in re.split(r"([@.-])", at + domain) if part)
+    return f"{said}, {host}" if at else said
 
 
 def say_when(

@@ -22,6 +22,7 @@ class Wording:
             ((int(size), word) for size, word in scales.items()), reverse=True
         )
         self.signs: dict[str, str] = table["signs"]
+        self.marks: dict[str, str] = table.get("marks", {})
         self.months = self.listed("months")
         self.day_parts: list[tuple[int, str]] = [
             (int(hour), word) for hour, word in table["day_parts"].items()

@@ -90,7 +90,7 @@ TABLE = ROOT / "profiles" / "cod-confirm" / "products.yaml"
         ("Acme | Steel Watches (Pack of 2)", "en-IN", "watch"),
         ("Silicone Watch Strap - Black", "en-IN", "watch strap"),
         ("Gold Sunglasses; Slim Wallet; 3 more", "en-IN", "sunglasses, wallet and 3 more items"),
-        ("Blue Kurta; Red Kurta", "hi-IN", "कुर्ता और 1 अन्य चीज़"),
+        ("Blue Kurta; Red Kurta", "hi-IN", "कुर्ते और 1 अन्य चीज़"),
     ],
 )
 def test_a_title_becomes_its_noun(title, lang, noun):
@@ -98,7 +98,9 @@ def test_a_title_becomes_its_noun(title, lang, noun):
 
 
 def test_an_unknown_title_is_cut_short_with_a_warning(caplog):
-    assert Products.load(TABLE).noun("Acme Pro Cleaning Kit for Sunglasses", "en-IN") == "Acme Pro Cleaning"
+    assert Products.load(TABLE).noun("Acme Pro Cleaning Kit for Sunglasses", "en-IN") == "Acme Cleaning Kit"
+    title = "Trending 2-fold classy Steel Garlic Press (Pack of 2) 250g"
+    assert Products.load(TABLE).noun(title, "en-IN") == "Steel Garlic Press"
     assert "Acme Pro Cleaning Kit" in caplog.text
 
 

@@ -1,7 +1,7 @@
 # Words that shape a dictated or corrected value. docs/languages.md explains the sections.
 lead_in: "[my|the|his|her] [new|full|correct|right|first|last] (name|surname|email|e mail|mail|address) [id|address] (is|should be|will be),
   (its|it is|thats|that is|this is|im|i am|myself), (send|deliver|ship) [it|this|the order|the parcel] (to|at),
-  (change|update) [the|my] address to, you can call me, (spelled|spelt), [ill|i will|let me] spell (it|that)"
+  (change|update) [the|my] address to, you can call me, use, (spelled|spelt), [ill|i will|let me] spell (it|that)"
 filler: "change, changed, update, correct, make, write, put, note, add, should be, must be, has to be, i said, i mean,
   i meant, number, no $, something, anything, one thing, a thing, wrong, incorrect, mistake, different, new, old, instead,
   like, here, speaking, all (lowercase|lower case|small), one word, no spaces, want, need"

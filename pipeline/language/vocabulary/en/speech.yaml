@@ -27,6 +27,11 @@ abbreviations: {Plot No: Plot number, House No: House number, Flat No: Flat numb
   P.O: Post Office, H.No: House number, S/O: son of, D/O: daughter of, W/O: wife of, C/O: care of}
 beside_numbers: {No.: number, Sec: Sector, Blk: Block, Jan: January, Feb: February, Mar: March, Apr: April, Jun: June, Jul: July,
   Aug: August, Sep: September, Sept: September, Oct: October, Nov: November, Dec: December}
+# Words of a catalogue title that say nothing of what the thing is.
+puffery: trending trendy classy stylish fancy premium latest new best attractive elegant beautiful fashionable designer modern
+  unique exclusive original genuine imported luxury super ultra pro high quality graceful gorgeous voguish ravishing alluring
+  versatile essential wonderful fabulous useful casual combo pack set piece pcs pc of the a and in free size sale offer
+  men mens women womens unisex boys girls kids
 more_items: {one: 1 more item, many: "{} more items"}
 months: January February March April May June July August September October November December
 weekdays: Monday Tuesday Wednesday Thursday Friday Saturday Sunday
