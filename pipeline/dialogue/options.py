@@ -44,7 +44,7 @@ def read_choices(script: Script, state: State, text: str, names: Iterable[str], 
 
 
 def candidates(script: Script, state: State, text: str, name: str, *, asked: bool) -> list[str]:
-    """The options that suit all that was said of them. Unasked, "the first of March" picks no first option."""
+    """The options that suit all that was said of them. Only an answer can pick one by position."""
     options = script.choices(state, name)
     few = _offered(state, options) if asked else options
     if few != options and (left := _candidates(script, state, text, name, few, asked)):
@@ -57,11 +57,15 @@ def _offered(state: State, options: Choices) -> Choices:
     return {value: names for value, names in options.items() if names[0] in state.question} or options
 
 
-def _candidates(script: Script, state: State, text: str, name: str, options: Choices, asked: bool) -> list[str]:
+def _candidates(
+    script: Script, state: State, text: str, name: str, options: Choices, asked: bool
+) -> list[str]:
     slot = script.slot(name)
     said = script.words(state, text)
     timings = _timings(script, state, name, options)
-    by_time = fitting(_without_pronouns(text, said), timings, script.now, script.languages) if timings else None
+    by_time = (
+        fitting(_without_pronouns(text, said), timings, script.now, script.languages) if timings else None
+    )
     by_words = _by_attributes(script, state, said, name, options)
     mentioned = _mentions(words(text), options).values()
     if by_time is None and by_words is None:
@@ -123,7 +127,9 @@ def _timings(script: Script, state: State, name: str, options: Choices) -> dict[
 def _without_pronouns(text: str, said: list[Word]) -> str:
     """The "one" of "the Wednesday one" is not one o'clock."""
     for before, word, after in zip(said, said[1:], [*said[2:], None], strict=False):
-        is_hour = before.symbol in ("@at", "@after", "@before") or (after and after.symbol in ("@pm", "@oclock"))
+        is_hour = before.symbol in ("@at", "@after", "@before") or (
+            after and after.symbol in ("@pm", "@oclock")
+        )
         if word.mark == "pronoun" and not is_hour:
             text = text[: word.start] + " " * (word.end - word.start) + text[word.end :]
     return text
@@ -147,7 +153,9 @@ def _by_attributes(
             owners = [value for value, keys in has.items() if word.key in keys - shared and len(word.key) > 2]
             if owners:
                 unwanted = ruled_out(said, [word])
-                left = [value for value in (options if left is None else left) if (value in owners) != unwanted]
+                left = [
+                    value for value in (options if left is None else left) if (value in owners) != unwanted
+                ]
     return left
 
 
@@ -178,9 +186,7 @@ def _mentions(said: list[str], options: Choices) -> Spans:
     return spans
 
 
-def _ruled_out(
-    script: Script, said: list[str], mentions: Spans, twins: dict[str, Slot]
-) -> Spans:
+def _ruled_out(script: Script, said: list[str], mentions: Spans, twins: dict[str, Slot]) -> Spans:
     """The mentions with a "not" beside them, looking past words such as "from"."""
     marks = {word for slot in twins.values() for word in words(" ".join(slot.follows + slot.precedes))}
 
@@ -195,9 +201,7 @@ def _ruled_out(
     }
 
 
-def _share_out(
-    said: list[str], mentions: Spans, twins: dict[str, Slot], asked: str
-) -> dict[str, str]:
+def _share_out(said: list[str], mentions: Spans, twins: dict[str, Slot], asked: str) -> dict[str, str]:
     """Fields with the same choices, such as two stations: by the words around each, and then in order."""
     found, spare = {}, []
     marks = {

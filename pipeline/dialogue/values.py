@@ -62,10 +62,14 @@ def corrected(script: Script, state: State, name: str, text: str, *, in_focus: b
     if old is None or slot.secret:
         return None
     said, new = script.words(state, text), None
-    objects = any(word.symbol in ("@not", "@not_that", "@sorry") or word.mark == "instead_of" for word in said)
+    objects = any(
+        word.symbol in ("@not", "@not_that", "@sorry") or word.mark == "instead_of" for word in said
+    )
     agrees = not objects and any(word.role in ("yes", "okay", "agree") for word in said)
     if slot.type == "text":
-        new = correct_text(str(old), script.words(state, str(old)), text, said, in_focus=in_focus and not agrees)
+        new = correct_text(
+            str(old), script.words(state, str(old)), text, said, in_focus=in_focus and not agrees
+        )
     elif slot.type in ("digits", "phone"):
         if read_value(script, state, name, text) is None or not (slot.length or slot.type == "phone"):
             new = _as_digits(script, name, "", correct_digits(old, said) or "")

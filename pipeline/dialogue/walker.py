@@ -6,13 +6,13 @@ from datetime import timedelta
 from typing import Any
 
 from haanji.pipeline.dialogue.collector import FieldCollector
-from haanji.pipeline.dialogue.options import candidates
-from haanji.pipeline.language.lexicon import NEGATORS
 from haanji.pipeline.dialogue.contract import Hangup, Transfer
+from haanji.pipeline.dialogue.options import candidates
 from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Action, State, Wait
 from haanji.pipeline.dialogue.turn import Turn
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.lexicon import NEGATORS
 from haanji.pipeline.profile.flow import Step
 from haanji.pipeline.profile.profile import HUMAN
 from haanji.pipeline.record import CallLog
@@ -122,7 +122,7 @@ class Walker:
         return "" if self.script.slot(self.state.slot).secret else self.turn.words
 
     def _rehearse(self, name: str) -> None:
-        """Raises if the words that go with an outcome cannot be made, so that it is never set without them."""
+        """Raises if the words that go with an outcome cannot be made, so that it is not set without them."""
         for step in (self.script.flow.steps[one] for one in self.script.flow.plain_path(name)):
             if step.assign and step is not self.script.flow.steps[name]:
                 return
@@ -188,7 +188,9 @@ class Walker:
         elif state.wait is Wait.SUMMARY and len(step.collect) > 1:
             self.ask(Wait.CHANGE)
         elif state.wait is Wait.CHANGE and step.changes:
-            declines = step.no and any(word.role in NEGATORS for word in self.script.words(state, self.turn.words))
+            declines = step.no and any(
+                word.role in NEGATORS for word in self.script.words(state, self.turn.words)
+            )
             await self.go(step.no) if declines else await self.clarify()
         else:
             self.fields.withdraw(wrong or ([state.slot] if state.wait is Wait.READ_BACK else step.collect))
@@ -323,7 +325,7 @@ class Walker:
         return Action(step.tool, {name: value for name, value in given.items() if value is not None})
 
     def _keep_promise(self, action: Action, result: ActionResult) -> None:
-        """The dialler moves a callback out of quiet hours, so the lines that follow must name the new time."""
+        """The dialler moves a callback out of quiet hours, so later lines must name the new time."""
         if result.callback_at is None:
             return
         now = self.script.now

@@ -125,6 +125,7 @@ def _by_position(said: list[Word], keys: list[str]) -> str | None:
         places = {
             int(word.digits[:8])
             for before, word in zip([None, *said], said, strict=False)
-            if word.digits and (word.mark != "pronoun" or not before or before.opens or before.mark == "position")
+            if word.digits
+            and (word.mark != "pronoun" or not before or before.opens or before.mark == "position")
         }
     return keys[place - 1] if len(places) == 1 and 1 <= (place := places.pop()) <= len(keys) else None

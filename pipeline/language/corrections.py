@@ -28,7 +28,7 @@ def correct_digits(old: str, said: list[Word]) -> str | None:
 
 
 def correct_text(old: str, had: list[Word], text: str, said: list[Word], *, in_focus: bool) -> str | None:
-    """`had` and `said` are the words of `old` and `text`. `in_focus` says that the turn is surely about it."""
+    """`had` and `said` are the words of `old` and `text`. `in_focus` says that the turn is about it."""
     known = {word.key for word in had if word.key.isalnum() or word.tells}
     new_numbers = [word for word in said if word.digits and word.key not in known]
     details = [word for word in said if word.tells and word.key not in known and word.mark != "house"]

@@ -31,7 +31,9 @@ def faults(profile: Profile) -> Faults:
     yield from _bot(profile)
     yield from _loops(profile)
     yield from _texts(profile)
-    yield from ((("policy", *place), fault) for place, fault in profile.policy.problems(profile.tools))
+    complete = not profile.spec.mcp_servers  # Their tools are checked once the servers have been asked.
+    problems = profile.policy.problems(profile.tools, complete=complete)
+    yield from ((("policy", *place), fault) for place, fault in problems)
 
 
 def template_faults(profile: Profile, source: str, *, spoken: bool = True) -> Iterator[tuple[int, str]]:
@@ -76,7 +78,7 @@ def _names(profile: Profile) -> Faults:
             yield from _refer(("flow", "withhold", "fields"), "payload field", name, spec.payload)
         for name in flow.withhold.until:
             yield from _refer(("flow", "withhold", "until"), "step", name, flow.steps)
-    for name in spec.tools or ():
+    for name in spec.tools if spec.tools and not spec.mcp_servers else ():
         yield from _refer(("tools",), "tool", name, profile.tools)
     for name in spec.lines:
         yield from _refer(("lines", name), "built-in line", name, built_in_lines(None))
@@ -140,7 +142,7 @@ def _step(profile: Profile, step: Step) -> Faults:
     for name in step.assign:
         if not name.isidentifier() or name in {*RESERVED, *spec.payload, *profile.tools}:
             yield ("set", name), "choose a name of letters, digits and underscores that templates do not have"
-    for name in step.open.tools if step.open else ():
+    for name in step.open.tools if step.open and not spec.mcp_servers else ():
         yield from _refer(("open", "tools"), "tool", name, profile.tools)
     yield from _refer(("tool",), "tool", step.tool, profile.tools)
     for name, source in step.arguments.items():

@@ -14,9 +14,9 @@ from haanji.pipeline.yaml_file import Place
 class Slot(Section):
     """Something to ask the caller for."""
 
-    type: Literal["choice", "date", "time", "datetime", "number", "digits", "text", "name", "email", "phone"] = Field(
-        "text", description="How the answer is read."
-    )
+    type: Literal[
+        "choice", "date", "time", "datetime", "number", "digits", "text", "name", "email", "phone"
+    ] = Field("text", description="How the answer is read.")
     ask: Text = Field("", description="The question. Only a field that `sorts` another has none.")
     again: Text = Field("", description="The question when it has to be asked again.")
     read_back: Text = Field("", description="A yes/no question that checks the value, and takes corrections.")

@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.actions.http import HttpTool
+from haanji.pipeline.actions.mcp_client import McpServer
 from haanji.pipeline.actions.policy import Policy
 from haanji.pipeline.calling import Calling
 from haanji.pipeline.profile.flow import Flow, Slot
@@ -39,6 +40,7 @@ class ProfileSpec(ModelKeys):
     calling: Calling = Field(Calling(), description="When and how often to ring.")
     policy: Policy = Field(Policy.model_validate({}), description="Who may do what.")
     http_tools: dict[str, HttpTool] = Field({}, description="Tools that are one HTTP request.")
+    mcp_servers: dict[str, McpServer] = Field({}, description="Servers whose tools a model may use.")
     lines: dict[str, Text] = Field({}, description="Replacements for the built-in lines.")
     intents: dict[str, list[str]] = Field({}, description="Example phrases for each intent, in any language.")
     fields: dict[str, Slot] = Field({}, description="What the caller can be asked for.")
