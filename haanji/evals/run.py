@@ -5,7 +5,8 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 from haanji.control.gateway.core import DO_NOT_CALL, SET_OUTCOME
@@ -119,6 +120,8 @@ class Runner:
         if scenario.persona and verdict.mode != "text":
             raise Skip("a caller played by a model runs only as text")
         call = scenario.call(profile, profile.language(scenario.lang))
+        if scenario.now:  # Without one, a result would depend on the hour at which it was run.
+            call = replace(call, may_ring_at=partial(self._settings.dialer.may_ring_at, call.phone, None))
         if verdict.mode != "text":
             (await self._start_speech()).check(profile, call.lang)
         verdict.failures += (await self._library.open(profile)).problems
