@@ -3,20 +3,16 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, HTTPException, Query, Request
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, ConfigDict, Field
 
-from haanji.control.gateway import bland
 from haanji.control.gateway.approvals import Approvals, State
 from haanji.control.gateway.audit import audit_of
+from haanji.control.gateway.bland import bland_router as bland_router
 from haanji.control.gateway.contract import contract
-from haanji.control.gateway.settings import BlandSettings
 from haanji.control.ids import is_id
 from haanji.control.store import NotFound, Store
-from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.catalog import Catalog
-
-MAX_BODY_BYTES = 1_000_000
 
 
 class Decision(BaseModel):
@@ -71,30 +67,5 @@ def owner_router(store: Store, catalog: Catalog, sections: Mapping[str, Any]) ->
         if not (run := is_id(run_id) and await store.pool.fetchval(query, run_id)):
             raise NotFound(f"there is no eval run {run_id[:40]!r}")
         return dict(run)
-
-    return router
-
-
-def bland_router(
-    store: Store, catalog: Catalog, sections: Mapping[str, Any], settings: BlandSettings
-) -> APIRouter:
-    """Needs no token, as each request is signed."""
-    router = APIRouter(tags=["webhooks"])
-
-    @router.post("/webhook/bland")
-    async def webhook(request: Request) -> dict[str, Any]:
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > MAX_BODY_BYTES:
-                raise HTTPException(413, f"the body is over {MAX_BODY_BYTES:,} bytes")
-        if not bland.is_signed(settings, bytes(body), request.headers.get("X-Webhook-Signature", "")):
-            raise HTTPException(401, "X-Webhook-Signature does not match `webhook_secret` under [bland]")
-        try:
-            asked = bland.BlandRequest.model_validate_json(body)
-        except ValidationError as error:
-            fault = error.errors()[0]
-            raise HaanjiError(f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}") from None
-        return await bland.handle(store, catalog, sections, settings, asked)
 
     return router

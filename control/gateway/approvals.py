@@ -130,7 +130,9 @@ class Approvals:
         ids = (held.call_id, held.attempt_id, held.profile, held.phone, held.lang)
         call = CallInfo(*ids, row["payload"], held.at, zone, row["direction"])
         ledger = LiveLedger(self.store, profile)
-        return Gateway(profile, call, ledger, settings=tool_settings(profile, self.sections)), ledger
+        gateway = Gateway(profile, call, ledger, settings=tool_settings(profile, self.sections))
+        await gateway.connect()
+        return gateway, ledger
 
     async def _card(self, row: Mapping[str, Any]) -> dict[str, Any]:
         """A request as a person sees it. One that was approved has the facts that it ran on."""

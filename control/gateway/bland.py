@@ -1,4 +1,4 @@
-"""Actions asked for by a call that Bland runs. Its variables are never trusted for permission."""
+"""The webhook through which a call that Bland runs asks for actions. Its variables grant nothing."""
 
 import hashlib
 import hmac
@@ -8,7 +8,8 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, HTTPException, Request
+from pydantic import BaseModel, Field, ValidationError
 
 from haanji.control.calls.attempts import end_attempt, open_call
 from haanji.control.gateway.collector import NO_TOOL, RequestCollector
@@ -27,6 +28,8 @@ from haanji.pipeline.profile.profile import Profile
 from haanji.pipeline.record import CallInfo
 from haanji.pipeline.toolbox import ActionResult
 from haanji.telephony.events import HostedTurn
+
+MAX_BODY_BYTES = 1_000_000
 
 
 class Spoken(BaseModel):
@@ -56,7 +59,7 @@ def _secret(settings: BlandSettings) -> bytes:
     return settings.webhook_secret.get_secret_value().encode() if settings.webhook_secret else b""
 
 
-def is_signed(settings: BlandSettings, body: bytes, signature: str) -> bool:
+def _is_signed(settings: BlandSettings, body: bytes, signature: str) -> bool:
     """Bland's sample signs the JSON written again compactly, which may not be the bytes that it sends."""
     if not (secret := _secret(settings)):
         return False
@@ -91,6 +94,7 @@ def _transcript(profile: Profile, request: BlandRequest) -> list[HostedTurn]:
 
 
 async def _act(gateway: Gateway, request: BlandRequest) -> list[ActionResult]:
+    await gateway.connect()
     turns, results = _transcript(gateway.profile, request), []
     if request.identity and gateway.policy.identity:
         entry = await gateway.act(gateway.policy.identity.tool, request.identity, source="bland")
@@ -115,7 +119,7 @@ async def _act(gateway: Gateway, request: BlandRequest) -> list[ActionResult]:
     return results
 
 
-async def handle(
+async def _handle(
     store: Store,
     catalog: Catalog,
     sections: Mapping[str, Any],
@@ -145,3 +149,28 @@ async def handle(
     telling = [r for r in results if r.tool != NO_TOOL or r.status == "blocked"] or results
     last = telling[-1] if telling else ActionResult("ask", guardrail="extraction_failed")
     return {"call": call.id, "action": last.tool, **last.brief(), "timeline": last.timeline}
+
+
+def bland_router(
+    store: Store, catalog: Catalog, sections: Mapping[str, Any], settings: BlandSettings
+) -> APIRouter:
+    """Needs no token, as each request is signed."""
+    router = APIRouter(tags=["webhooks"])
+
+    @router.post("/webhook/bland")
+    async def webhook(request: Request) -> dict[str, Any]:
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_BODY_BYTES:
+                raise HTTPException(413, f"the body is over {MAX_BODY_BYTES:,} bytes")
+        if not _is_signed(settings, bytes(body), request.headers.get("X-Webhook-Signature", "")):
+            raise HTTPException(401, "X-Webhook-Signature does not match `webhook_secret` under [bland]")
+        try:
+            asked = BlandRequest.model_validate_json(body)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise HaanjiError(f"{'.'.join(map(str, fault['loc'])) or 'body'}: {fault['msg']}") from None
+        return await _handle(store, catalog, sections, settings, asked)
+
+    return router

@@ -13,6 +13,7 @@ from haanji.control.gateway.checks import Stop
 from haanji.control.gateway.consent import DialogueProof, Proof
 from haanji.control.gateway.entry import MASK, TOOK_EFFECT, Entry
 from haanji.control.gateway.ledger import Approval, Ledger
+from haanji.control.gateway.mcp_tools import usable_tools
 from haanji.control.gateway.messages import message, question
 from haanji.control.gateway.request import ToolRequest
 from haanji.control.gateway.retries import Retries, digest
@@ -70,6 +71,10 @@ class Gateway:
     @property
     def specs(self) -> list[ToolSpec]:
         return [tool.spec for tool in self.tools.values()]
+
+    async def connect(self) -> None:
+        """Add the tools of the profile's MCP servers."""
+        self.tools = await usable_tools(self.profile, self.settings)
 
     async def run(
         self, name: str, arguments: dict[str, Any], *, source: Source, words: str = ""
@@ -260,7 +265,8 @@ class Gateway:
 def _secrets_of(profile: Profile) -> Secrets:
     tools, spec = profile.tools.values(), profile.spec
     names = [*spec.payload, *spec.fields, *(name for tool in tools for name in tool.arguments.model_fields)]
-    return Secrets(profile.vocabulary, in_tools=any(tool.secrets for tool in tools), names=names)
+    in_tools = bool(spec.mcp_servers) or any(tool.secrets for tool in tools)
+    return Secrets(profile.vocabulary, in_tools=in_tools, names=names)
 
 
 def _hide_in_audit(audit: list[Entry], ledger: Ledger, redact: Redact) -> None:

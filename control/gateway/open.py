@@ -63,6 +63,7 @@ async def trial_toolbox(
         gateway = CallToolbox(
             profile, call, ledger, settings=settings, model=model, clock=lambda: datetime.now(UTC) + offset
         )
+        await gateway.connect()
         yield gateway
         async with gateway.lock:  # An action that outlived the call ends before its tables go.
             pass

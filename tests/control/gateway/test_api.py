@@ -9,8 +9,9 @@ import pytest
 
 from haanji.control.api.app import create_app
 from haanji.control.control_plane import ControlPlane
-from haanji.control.gateway.api import bland_router, owner_router
+from haanji.control.gateway.api import owner_router
 from haanji.control.gateway.audit import verify
+from haanji.control.gateway.bland import bland_router
 from haanji.control.gateway.settings import BlandSettings
 from haanji.control.settings import DialerSettings, RecordingSettings, ResultWebhookSettings
 from tests.control.gateway.support import (
