@@ -156,9 +156,10 @@ class LlmResponder:
                 else:
                     reply.raw += part
                     narrator.feed(part)
+            narrator.finish()
         finally:
             reassuring.cancel()
-        narrator.finish()
+            narrator.end_sentence()
         _cite(walker, draft.passages)
         if draft.passages:
             self._progress.made()

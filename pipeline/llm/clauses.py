@@ -7,6 +7,7 @@ from pathlib import Path
 from haanji.pipeline.language.sentences import ends_in_short_form
 from haanji.pipeline.llm.markup import MarkupFilter
 
+PIECE_WORDS = 3
 FIRST_CLAUSE_WORDS = 12
 LONGEST_CLAUSE_WORDS = 40
 
@@ -43,6 +44,15 @@ class ClauseSplitter:
 
     def finish(self) -> list[str]:
         return self.feed("", last=True) + self._take(len(self._text))
+
+    def piece(self) -> str:
+        """The whole words so far of the unfinished clause, once there are enough to be worth sending."""
+        gaps = [gap.start() for gap in _PLAIN_GAP.finditer(self._text)]
+        if not gaps or len(self._text[: gaps[-1]].split()) < PIECE_WORDS:
+            return ""
+        first = self._first
+        piece, self._first = "".join(self._take(gaps[-1])), first
+        return piece
 
     def _take(self, end: int) -> list[str]:
         raw, self._text = self._text[:end], self._text[end:]

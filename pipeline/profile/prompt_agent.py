@@ -91,7 +91,7 @@ class ModelKeys(Section):
             return given
         if not (given.get("prompt") or given.get("greeting")):
             return given
-        step = {"say": given.get("greeting") or "", "open": {"tools": []}}
+        step: dict[str, Any] = {"say": given.get("greeting") or "", "open": {"tools": []}}
         flow = {"history": REMEMBERED_EXCHANGES, **flow, "steps": {STEP: step}}
         return {"analysis": {}, **given, "needs_model": True, "flow": flow}
 

@@ -56,3 +56,11 @@ def test_copying_listing_and_checking(tmp_path):
         and "profile.yaml:2:" in checked.stdout
         and "cod-confirm: ok" in checked.stdout
     )
+
+
+def test_a_new_prompt_agent_and_an_extension_of_it_work(tmp_path):
+    assert haanji(tmp_path, "profile", "new", "mine", "--prompt").returncode == 0
+    assert haanji(tmp_path, "profile", "new", "other", "--extends", "mine").returncode == 0
+    assert "only one of" in haanji(tmp_path, "profile", "new", "x", "--prompt", "--from", "mine").stderr
+    assert "other: ok" in haanji(tmp_path, "profile", "check", "other").stdout
+    assert "2 passed" in haanji(tmp_path, "eval", "mine").stdout
