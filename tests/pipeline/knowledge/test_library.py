@@ -13,6 +13,7 @@ from tests.doubles.chat import ChatDouble
 from tests.doubles.embeddings import KEY, embeddings_double
 from tests.pipeline.dialogue.talk import bundled, make_profile, talking
 from tests.pipeline.knowledge.pdfs import typeset
+from tests.support import DATA
 
 PROFILE = "persona: Sam\nlanguages: [en-IN]\nflow: {steps: {desk: {ask: 'Yes?', open: {tools: []}}}}"
 FAQ = """
@@ -55,6 +56,17 @@ def opened(tmp_path):
 async def answer(knowledge, question):
     passages = await knowledge.search(question, "en-IN")
     return passages[0].answer.removeprefix("Here's the closest I have. ") if passages else ""
+
+
+async def test_a_hindi_pdf_answers_its_own_questions(shop, opened):
+    if not (source := DATA / "field-inputs" / "hindi-faq.pdf").exists():
+        pytest.skip("the field inputs are not on this machine")
+    (shop.folder / "knowledge" / source.name).write_bytes(source.read_bytes())
+    async with opened(shop) as (knowledge, report):
+        assert not report.problems
+        assert "तीन से पाँच कार्य दिवस" in await answer(knowledge, "डिलीवरी में कितने दिन लगते हैं?")
+        assert "सात दिन में आपके खाते में" in await answer(knowledge, "रिफंड कितने दिन में मिलेगा?")
+        assert "शिपिंग निःशुल्क है" in await answer(knowledge, "क्या शिपिंग मुफ़्त है?")
 
 
 async def test_meaning_finds_what_words_cannot_and_nothing_is_made_to_fit(shop, opened):
