@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from haanji.pipeline.dialogue.contract import Hangup, PressKeys, Say, StopRecording, Transfer
+from haanji.pipeline.dialogue.contract import Hangup, PressKeys, StopRecording
 from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Action, State, Wait
 from haanji.pipeline.dialogue.walker import Walker
-from haanji.pipeline.language.speakable import speakable
 from haanji.pipeline.llm.clauses import without_markup
 from haanji.pipeline.llm.contract import ToolCall
 from haanji.pipeline.profile.profile import HUMAN
@@ -148,14 +147,7 @@ async def _transfer(walker: Walker, call: ToolCall) -> Handled:
         return refused(f"`to` is one of: {', '.join(targets)}.")
     if not walker.turn.phrases:
         walker.line("working")
-    summary_for_person = f"{summary} {script.render(state, script.profile.lines.get('accept_transfer', ''))}"
-    spoken = Say(
-        summary_for_person,
-        speakable(summary_for_person, state.lang, script.languages),
-        state.lang,
-        recurs=False,
-    )
-    walker.turn.add([Transfer(script.render(state, targets[name]), spoken if spec.transfer.warm else None)])
+    walker.transfer(script.render(state, targets[name]), summary if spec.transfer.warm else "")
     walker.log.event("transfer_asked", to=name, summary=summary)
     note = "It starts once you have been heard out. If the caller speaks first, call it again."
     return Handled({"status": "pending", "note": note}, ends_turn=True)

@@ -198,12 +198,3 @@ def open_model(settings: ModelSettings, keys: Mapping[str, SecretStr]) -> Chat |
     """None when no provider is configured. It is slow, so call it before any phone rings."""
     providers = [open_provider(name, settings, keys) for name in provider_names(settings, keys)]
     return Chat(providers, settings) if providers else None
-
-
-def __getattr__(name: str) -> Any:
-    """Until their importers have moved to `doctor`."""
-    if name not in ("check_keys", "KeyCheck"):
-        raise AttributeError(name)
-    from haanji.pipeline.llm import doctor
-
-    return getattr(doctor, name)

@@ -13,7 +13,7 @@ payload:
   opening_line: {required: false, max_length: 500, description: Said word for word after the disclosure}
   on_behalf_of: {required: false, max_length: 120, description: Whose assistant Alex is}
 
-turns: {max_call_s: 1800}  # Long enough to wait on hold.
+turns: {menus: true, max_call_s: 1800}  # Long enough to wait on hold.
 
 flow:
   give_up: stuck
