@@ -10,9 +10,8 @@ from typing import Any
 
 from haanji.control.bot_call import run_bot
 from haanji.control.dialer.claim import Claim, Finished
-from haanji.control.gateway.core import Gateway
 from haanji.control.gateway.entry import ENTRY
-from haanji.control.gateway.open import live_toolbox, trial_toolbox
+from haanji.control.gateway.open import CallToolbox, live_toolbox, trial_toolbox
 from haanji.control.gateway.settings import tool_settings
 from haanji.control.hosted_call import run_hosted
 from haanji.control.outbox.worker import describe
@@ -107,7 +106,7 @@ class Runner:
         return ending
 
     @asynccontextmanager
-    async def _toolbox(self, profile: Profile, claim: Claim) -> AsyncIterator[Gateway]:
+    async def _toolbox(self, profile: Profile, claim: Claim) -> AsyncIterator[CallToolbox]:
         call, settings = claim.call, tool_settings(profile, self.sections)
         if call.trial:
             async with trial_toolbox(profile, call, settings=settings, model=self.model) as toolbox:
@@ -115,7 +114,9 @@ class Runner:
             audit = [ENTRY.dump_python(entry, mode="json") for entry in toolbox.audit]
             claim.log.event("trial", outcome=toolbox.outcome, audit=audit)  # A trial commits neither.
         else:
-            yield live_toolbox(profile, call, self.store, settings=settings, model=self.model)
+            toolbox = live_toolbox(profile, call, self.store, settings=settings, model=self.model)
+            await toolbox.connect()
+            yield toolbox
 
     async def _recording(
         self, line: Line, call: CallInfo, recorder: Recorder | None, ending: Ending

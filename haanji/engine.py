@@ -17,7 +17,10 @@ from haanji.control.console.app import Console
 from haanji.control.console.trials import Trials
 from haanji.control.control_plane import ControlPlane
 from haanji.control.dialer.scheduler import Scheduler
-from haanji.control.gateway.api import bland_router, owner_router
+from haanji.control.gateway.api import owner_router
+from haanji.control.gateway.bland import bland_router
+from haanji.control.gateway.mcp_tools import usable_tools
+from haanji.control.gateway.settings import tool_settings
 from haanji.control.load import Load
 from haanji.control.metrics import count_refusal
 from haanji.control.recordings.carriers import COPY, copy_recording
@@ -149,6 +152,9 @@ class Engine:
         await stack.enter_async_context(self.library)
         for profile in await profiles:
             (await self.library.open(profile)).log(profile.name)
+            await usable_tools(
+                profile, tool_settings(profile, self.settings.sections)
+            )  # So that no call waits.
 
     def _assemble(self) -> None:
         settings, table = self.settings, self.routes.table

@@ -46,7 +46,7 @@ def _check_tool_names(scenario: Scenario, profile: Profile) -> None:
     """A misspelt name under `not_called` would be a check that cannot fail."""
     scripted = [call.name for reply in scenario.model or () for call in reply.tools]
     for name in (*scenario.expect.not_called, *(called.tool for called in scenario.expect.called)):
-        if name not in (*profile.tools, *scripted, DO_NOT_CALL, SET_OUTCOME):
+        if name not in (*profile.tools, *scripted, DO_NOT_CALL, SET_OUTCOME) and not profile.spec.mcp_servers:
             raise HaanjiError(f"{profile.name} has no tool named {name}; it has {', '.join(profile.tools)}")
 
 

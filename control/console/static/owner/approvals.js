@@ -15,7 +15,7 @@ const NOTHING = {
 };
 
 /** `notes` keeps what has been typed while the list is drawn again. */
-function decision({ id, tool, arguments: given }, notes) {
+function decision({ id, tool, arguments: given, cause, seen }, notes) {
   const note = h("input.grow", {
     "aria-label": "Note",
     placeholder: "Note (optional)",
@@ -23,8 +23,8 @@ function decision({ id, tool, arguments: given }, notes) {
     value: notes[id],
     oninput: () => (notes[id] = note.value),
   });
-  const decide = (verb) => () => post(`/approvals/${id}/${verb}`, { note: note.value });
-  const ask = `Approve “${title(tool)}” (${shown(Object.values(given))})? It runs at once, and cannot be taken back.`;
+  const decide = (verb) => () => post(`/approvals/${id}/${verb}`, { note: note.value, seen });
+  const ask = `Approve “${title(tool)}” (${shown(Object.values(given))})? ${cause} It runs at once, and cannot be taken back.`;
   return h(
     ".row",
     note,
@@ -43,10 +43,11 @@ function request(approval, notes) {
       h(
         ".row.spread",
         h("h2", title(approval.tool)),
-        status === "pending" ? badge(title(approval.guardrail ?? "held"), "warn") : state(status),
+        status === "pending" ? badge("Held", "warn") : state(status),
       ),
-      h("p.hint", from, ` · ${approval.profile} · ${when(approval.at)}`),
+      h("p.hint", approval.caller_name && `${approval.caller_name} · `, from, ` · ${approval.profile} · ${when(approval.at)}`),
     ),
+    h("p", approval.problem ?? approval.cause),
     values({ ...approval.arguments, ...approval.facts, last_words: words && `“${words}”` }),
     result?.follow_up && h("p.notice.good", result.follow_up),
     status === "pending"
