@@ -1,5 +1,6 @@
 """`haanji profile`: make, list and check profiles."""
 
+import asyncio
 import json
 import shutil
 from pathlib import Path
@@ -8,6 +9,8 @@ from typing import Annotated
 import typer
 
 from haanji.cli.common import ConfigOption
+from haanji.control.gateway.mcp_tools import all_tools
+from haanji.control.gateway.settings import tool_settings
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.knowledge.documents import folder_of, read_folder
 from haanji.pipeline.profile.loader import NAME, load_profile
@@ -97,7 +100,8 @@ def check(
             profile = (
                 load_profile(path) if name not in catalog.names() and path.is_dir() else catalog.get(name)
             )
-            documents = read_folder(folder_of(profile), settings.knowledge.passage_words)
+            asyncio.run(all_tools(profile, tool_settings(profile, settings.sections)))
+            documents = read_folder(folder_of(profile), settings.knowledge.passage_words, profile.vocabulary)
             print(*documents.notes, *documents.problems or [f"{profile.name}: ok"], sep="\n")
             failed |= bool(documents.problems)
         except HaanjiError as error:
