@@ -9,6 +9,7 @@ from haanji.pipeline.dialogue.knowledge import Knowledge, Passage
 from haanji.pipeline.dialogue.prompt import Prompt
 from haanji.pipeline.language.words import words
 from haanji.pipeline.llm.contract import ChatModel, ToolCall
+from haanji.pipeline.record import CallLog
 
 logger = logging.getLogger(__name__)
 SEARCH_TIMEOUT_S = 1.5
@@ -27,6 +28,11 @@ async def look_up(knowledge: Knowledge | None, question: str, lang: str) -> Sequ
     except Exception as error:
         logger.warning("The knowledge search failed: %r", error)
         return ()
+
+
+def cite(log: CallLog, passages: Sequence[Passage]) -> None:
+    if passages:
+        log.event("knowledge", sources=[passage.source for passage in passages])
 
 
 class Draft:

@@ -1,19 +1,16 @@
-"""Answers the turns that the script cannot: with a model, or with no model from the FAQ."""
+"""Has a model answer the turns that the script cannot, and runs the tools that it calls."""
 
-import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from itertools import takewhile
-from operator import eq
+from dataclasses import replace
 from typing import Any
 
 from haanji.pipeline.dialogue import call_tools
 from haanji.pipeline.dialogue.call_tools import CHOOSE, END_CALL, WAIT, Handled, exits, refused
 from haanji.pipeline.dialogue.contract import Cue, Hangup, Heard
-from haanji.pipeline.dialogue.draft import Drafts, look_up
+from haanji.pipeline.dialogue.faq_responder import answer_from_faq
 from haanji.pipeline.dialogue.history import History
-from haanji.pipeline.dialogue.knowledge import Knowledge, Passage
-from haanji.pipeline.dialogue.narrator import Narrator
+from haanji.pipeline.dialogue.knowledge import Knowledge
+from haanji.pipeline.dialogue.llm_requests import LlmReply, LlmRequests
 from haanji.pipeline.dialogue.progress import Progress
 from haanji.pipeline.dialogue.prompt import build_prompt, own_tools
 from haanji.pipeline.dialogue.script import Script
@@ -23,7 +20,6 @@ from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.pins import MASK
 from haanji.pipeline.llm.contract import (
     ChatModel,
-    Message,
     ModelError,
     ToolCall,
     new_call_id,
@@ -33,47 +29,35 @@ from haanji.telephony.events import EndReason
 
 MAX_ROUNDS = 5
 """Model requests in one turn, each after the last one's tools."""
-MAX_CALLS = 8
-REASSURE_S = 3.0
-"""A model that is still reasoning after this long gets "One moment" said for it."""
 SCREENER = "A call screener asks who is calling and why. Say so in one sentence, with no private details"
 NO_TRANSFER = "Nobody took the transfer, and the caller has been told. Offer to take a message"
-
-
-@dataclass(slots=True)
-class _Reply:
-    """One request to the model, and what came of it."""
-
-    sent: list[Message] = field(default_factory=list)
-    offered: list[ToolSpec] = field(default_factory=list)
-    raw: str = ""
-    said: str = ""
-    calls: list[ToolCall] = field(default_factory=list)
 
 
 class LlmResponder:
     def __init__(self, history: History, model: ChatModel | None, knowledge: Knowledge | None) -> None:
         self.history, self.model, self.knowledge = history, model, knowledge
-        self._drafts = Drafts(knowledge)
+        self._requests = LlmRequests(knowledge)
         self._progress = Progress()
-        self._logged: list[Message] = []
         self._asked: ToolCall | None = None
         """The model's call that waits for the caller's yes."""
 
     def speculate(self, script: Script, state: State, heard: Heard, specs: Sequence[ToolSpec]) -> None:
         if self.model:
+            state = replace(state, wait=Wait.OPEN) if _awaits_yes_for_model(state) else state
             history = self.history.with_turn(heard.text, continues=heard.continues)
-            self._drafts.guess(
+            self._requests.drafts.guess(
                 self.model, build_prompt(script, state, history, specs), heard.text, state.lang
             )
 
     def drop(self) -> None:
-        self._drafts.drop()
+        self._requests.drafts.drop()
 
     async def close(self) -> None:
-        await self._drafts.close()
+        await self._requests.drafts.close()
 
     async def reply(self, walker: Walker, move: Move) -> None:
+        if self.model and _awaits_yes_for_model(walker.state):
+            walker.wait(Wait.OPEN)  # As in "No, make it eleven". Its next try is asked about afresh.
         is_open, needs_model = walker.state.wait is Wait.OPEN, walker.script.profile.spec.needs_model
         if is_open and needs_model and self._progress.is_lost(talked_over=self.history.talked_over):
             walker.log.event("went_nowhere")
@@ -90,7 +74,7 @@ class LlmResponder:
                 if is_open and needs_model:
                     _end(walker, "apology", EndReason.PROVIDER_FAILED)
                     return
-        await self._from_faq(walker, move)
+        await answer_from_faq(self.knowledge, walker, move)
 
     async def take_cue(self, walker: Walker, cue: Cue) -> bool:
         """Whether this cue was the model's to deal with."""
@@ -120,77 +104,11 @@ class LlmResponder:
         if self.model and not await _settles(walker, result):
             await self._converse(self.model, walker, result)
 
-    async def _from_faq(self, walker: Walker, move: Move) -> None:
-        state, script = walker.state, walker.script
-        passages = await look_up(self.knowledge, walker.turn.words, state.lang)
-        best = next((passage for passage in passages if passage.answer), None)
-        if best and (move.question or state.wait is Wait.OPEN or not script.step(state).yes):
-            _cite(walker, [best])
-            walker.tell(best.answer)
-            state.unclear, state.wanted = 0, None
-            walker.line("anything_else") if state.wait is Wait.OPEN else walker.ask_again()
-        elif state.wait is Wait.OPEN and _is_only_polite(script, walker.turn.words):
-            invites = script.profile.understander.understand(walker.turn.words.split()[-1]).answer == "yes"
-            walker.ask_again() if invites and script.step(state).ask else walker.line("anything_else")
-        elif state.wait is Wait.FAREWELL:
-            walker.line("unknown")
-            walker.ask_again()
-        else:
-            unknown = script.profile.lines["unknown"] if move.question or state.wait is Wait.OPEN else ""
-            await walker.clarify(script.render(state, move.text or unknown))
-
-    async def _ask(self, model: ChatModel, walker: Walker, *, may_ask: bool) -> _Reply:
-        """Makes one request, and speaks its words as they come."""
-        state, turn = walker.state, walker.turn
-        if turn.abandoned:
-            return _Reply()
-        prompt = build_prompt(walker.script, state, self.history.messages, walker.toolbox.specs)
-        draft = self._drafts.take(model, prompt, turn.words, state.lang)
-        turn.on_abandon = draft.task.cancel
-        reply, narrator = _Reply(offered=prompt.tools), Narrator(walker, may_ask=may_ask)
-        reassuring = asyncio.get_running_loop().call_later(REASSURE_S, self._reassure, walker, narrator)
-        try:
-            async for part in draft.read():
-                if isinstance(part, ToolCall):
-                    reply.calls.append(part)
-                else:
-                    reply.raw += part
-                    narrator.feed(part)
-            narrator.finish()
-        finally:
-            reassuring.cancel()
-            narrator.end_sentence()
-        _cite(walker, draft.passages)
-        if draft.passages:
-            self._progress.made()
-        reply.sent, reply.said = draft.messages, " ".join(narrator.said)
-        reply.calls = [] if turn.abandoned else reply.calls[:MAX_CALLS]
-        return reply
-
-    @staticmethod
-    def _reassure(walker: Walker, narrator: Narrator) -> None:
-        if not narrator.said:
-            walker.turn.interject(walker.script.line(walker.state, "working"))
-
-    def _log_request(self, walker: Walker, reply: _Reply) -> None:
-        """Logs only the messages that the last request did not have, or a long call's log would swell."""
-        if not reply.sent:
-            return
-        system, history = reply.sent[:1], reply.sent[1:]
-        known = sum(takewhile(bool, map(eq, history, self._logged[1:])))
-        prompt = (system if system != self._logged[:1] else []) + history[known:]
-        self._logged = reply.sent
-        calls = [{"name": call.name, "arguments": call.arguments} for call in reply.calls]
-        redact = walker.toolbox.secrets.redact
-        walker.log.event(
-            "llm", prompt=redact(prompt), reply=redact({"content": reply.raw, "tool_calls": calls})
-        )
-
     async def _advise(self, model: ChatModel, walker: Walker, move: Move) -> None:
         """In a scripted step: answer the remark or take an exit, and otherwise go back to the question."""
         state, script = walker.state, walker.script
-        reply = await self._ask(model, walker, may_ask=False)
-        self._log_request(walker, reply)
+        reply = await self._requests.ask(model, walker, self.history.messages, may_ask=False)
+        self._requests.log(walker, reply)
         if walker.turn.abandoned:
             return
         option = next((str(call.arguments.get("option")) for call in reply.calls if call.name == CHOOSE), "")
@@ -202,7 +120,7 @@ class LlmResponder:
         elif target:
             await walker.clarify(script.render(state, script.profile.lines["be_sure"]))
         elif not reply.said:
-            await self._from_faq(walker, move)
+            await answer_from_faq(self.knowledge, walker, move)
         else:
             state.unclear += not move.question
             if state.unclear > script.flow.clarifications and state.wait is not Wait.FAREWELL:
@@ -218,32 +136,34 @@ class LlmResponder:
         state, turn, ran_tools = walker.state, walker.turn, acted is not None
         for _ in range(MAX_ROUNDS):
             try:
-                reply = await self._ask(model, walker, may_ask=True)
+                reply = await self._requests.ask(model, walker, self.history.messages, may_ask=True)
             except ModelError as error:
-                if not (acted and acted.status == "done"):
+                if not acted:
                     raise
                 walker.log.event("model_failed", detail=str(error))
                 break  # The action stands, so the call must not be failed and made again.
+            if reply.cited:
+                self._progress.made()
+            if reply.said and acted and _ends_step(walker, acted):
+                self._requests.log(walker, reply)
+                await walker.leave()
+                return
             if reply.said:
-                state.unclear, state.wanted = 0, Expectation()
-                if acted and _ends_step(walker, acted):
-                    reply.calls = [ToolCall(new_call_id(), END_CALL.name, {})]
-                acted = None
+                state.unclear, state.wanted, acted = 0, Expectation(), None
             results, over = await self._run_calls(walker, reply, after_tools=ran_tools)
-            self._log_request(walker, reply)
+            self._requests.log(walker, reply)
             if over:
                 return
             if not reply.calls:
                 break
             acted, ran_tools = (results[-1], True) if results else (acted, ran_tools)
-        if acted and acted.status == "done":
-            walker.tell(acted.say)
-            await walker.leave() if _ends_step(walker, acted) else walker.line("anything_else")
+        if acted:
+            await _tell_without_model(walker, acted)
         elif not (turn.phrases or turn.abandoned):
             await walker.clarify()
 
     async def _run_calls(
-        self, walker: Walker, reply: _Reply, *, after_tools: bool
+        self, walker: Walker, reply: LlmReply, *, after_tools: bool
     ) -> tuple[list[ActionResult], bool]:
         """Returns the results of the profile's tools, and whether the turn is over."""
         own = {tool.name for tool in own_tools(walker.script, walker.state, walker.toolbox.specs)}
@@ -315,19 +235,19 @@ async def _settles(walker: Walker, result: ActionResult) -> bool:
     return True
 
 
+async def _tell_without_model(walker: Walker, result: ActionResult) -> None:
+    walker.tell(result.say)
+    if _ends_step(walker, result):
+        await walker.leave()
+    elif not (result.status == "ask" and result.say):
+        walker.line("anything_else")
+
+
+def _awaits_yes_for_model(state: State) -> bool:
+    return state.wait is Wait.CONSENT and state.action is not None and state.action.source == "model"
+
+
 def _end(walker: Walker, line: str, reason: EndReason) -> None:
     walker.line(line)
     walker.wait(Wait.NOTHING)
     walker.turn.add([Hangup(reason)])
-
-
-def _is_only_polite(script: Script, words: str) -> bool:
-    """A "yes" or a "thank you" is no question, so it must not get "I don't know"."""
-    meaning = script.profile.understander.understand(words)
-    nothing_asked = not (meaning.unknown or meaning.question or meaning.intents)
-    return bool(words.strip()) and nothing_asked and meaning.answer in (None, "yes")
-
-
-def _cite(walker: Walker, passages: Sequence[Passage]) -> None:
-    if passages:
-        walker.log.event("knowledge", sources=[passage.source for passage in passages])

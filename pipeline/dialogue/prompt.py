@@ -58,7 +58,7 @@ def own_tools(script: Script, state: State, specs: Sequence[ToolSpec]) -> list[T
     spec, step = script.profile.spec, script.step(state)
     if state.wait is not Wait.OPEN or not step.open:
         return []
-    names = spec.tools if spec.is_prompt_agent else step.open.tools
+    names = spec.offered_tools(step.open.tools)
     return [tool for tool in specs if names is None or tool.name in names]
 
 

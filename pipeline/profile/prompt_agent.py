@@ -105,3 +105,7 @@ class ModelKeys(Section):
         """Each address that the model may put a caller through to, by its name."""
         to = self.transfer.to if self.transfer else {}
         return {"a person": to} if isinstance(to, str) else to
+
+    def offered_tools(self, of_step: list[str]) -> list[str] | None:
+        """The names of the tools that an open step's model is offered. None is all of them."""
+        return self.tools if self.is_prompt_agent else of_step
