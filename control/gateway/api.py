@@ -8,7 +8,6 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from haanji.control.gateway.approvals import Approvals, State
 from haanji.control.gateway.audit import audit_of
-from haanji.control.gateway.bland import bland_router as bland_router
 from haanji.control.gateway.contract import contract
 from haanji.control.ids import is_id
 from haanji.control.store import NotFound, Store

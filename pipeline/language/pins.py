@@ -19,7 +19,8 @@ SHORTEST, POSTAL, LONGEST = 3, 6, 8
 _WORDS_AFTER_NAME, _WORDS_BEFORE_NAME = 8, 5
 _NUMBER_SYMBOL = re.compile(r"\??\d+|x[23]|\*1000?")
 """See `symbols`: a number, its homophone, "double", "triple", "hundred" or "thousand"."""
-_NUMBER, _PAUSE = "number", "pause"
+_NUMBER, _PAUSE, _PASSWORD = "number", "pause", "<password>"
+_MIXED = re.compile(r"(?=\S{6,64}$)(?=.*[A-Za-z])(?=.*[0-9])\S+")
 _WRITTEN = re.compile(r"(\S+?)[,.?!।;:]*(?=\s|$)")
 
 
@@ -31,6 +32,11 @@ class Part:
     start: int
     end: int
     digits: str = ""
+    """Of a number. For a password of letters and digits, the whole word."""
+
+    @property
+    def may_be_secret(self) -> bool:
+        return len(self.digits) >= SHORTEST and (len(self.digits) <= LONGEST or not self.digits.isdecimal())
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +72,7 @@ def _next_numbers(parts: list[Part], most_words: int) -> list[Part]:
     for part in parts:
         if part.label == _PAUSE:
             paused, other_subject = True, False
-        elif SHORTEST <= len(part.digits) <= LONGEST and not other_subject:
+        elif part.may_be_secret and not other_subject:
             found.append(part)
         elif part.label not in ("link", _NUMBER, *NAMES):
             passed, other_subject = passed + 1, paused
@@ -77,10 +83,16 @@ def _next_numbers(parts: list[Part], most_words: int) -> list[Part]:
 
 def read(text: str, folder: Path | None = None) -> Utterance:
     """`folder` holds a profile's own languages."""
-    placed = [(token, word) for word in _WRITTEN.finditer(text) for token in tokens(word[0])]
+    lists, placed = word_lists("secrets", folder), []
+    for word in _WRITTEN.finditer(text):
+        is_password = _MIXED.fullmatch(word[1]) and not lists.has(word[1], "link", *sorted(NAMES))
+        placed += [(token, word) for token in ([_PASSWORD] if is_password else tokens(word[0]))]
     said = [token for token, _ in placed]
     parts = []
-    for label, start, end in word_lists("secrets", folder).phrases("link", *sorted(NAMES)).scan(said):
+    for label, start, end in lists.phrases("link", *sorted(NAMES)).scan(said):
+        if said[start] == _PASSWORD:
+            parts.append(Part(_PASSWORD, *placed[start][1].span(1), placed[start][1][1]))
+            continue
         if said[start] in MARKS:
             label = _PAUSE
         elif end == start + 1 and (said[start][0].isdecimal() or _is_number_word(said[start], folder)):
@@ -135,6 +147,8 @@ def without_pin(text: str) -> str:
 
 
 def replaced(text: str, replacements: dict[Part, str]) -> str:
+    done = len(text)
     for part in sorted(replacements, key=lambda part: -part.start):
-        text = f"{text[: part.start]}{replacements[part]}{text[part.end :]}"
+        if part.start < done:  # Two numbers may share one written word.
+            text, done = f"{text[: part.start]}{replacements[part]}{text[min(part.end, done) :]}", part.start
     return text

@@ -1,6 +1,8 @@
 import json
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from haanji.control.calls.log import AttemptLog
 from haanji.control.gateway.audit import audit_of
@@ -39,6 +41,8 @@ def stored(words, question="", **profile):
             "my pin is 4821, no sorry, 4812, and I need 5000 bags",
             "my pin is ****, no sorry, ****, and I need 5000 bags",
         ),
+        ("I got the OTP. It says 482913", "I got the OTP. It says ****"),
+        ("I need 2000 safety pins", "I need 2000 safety pins"),
         ("cvv 123", "cvv ****"),
         ("my pin code is 4821", "my pin code is ****"),
         ("mera UPI ka pin 482913 hai", "mera UPI ka pin **** hai"),
@@ -87,6 +91,27 @@ def test_a_pin_is_still_expected_after_a_nudge_or_an_offer():
     secrets.for_model("let me give you the other PIN")
     secrets.agent_said("Go ahead.")
     assert secrets.for_model("7733") == "[secret 2]"
+
+
+def test_a_password_reaches_its_tool_whole():
+    secrets = Secrets()
+    assert secrets.for_model("my password is Tiger@2024, thanks") == "my password is [secret 1], thanks"
+    assert secrets.reveal("[secret 1]") == "Tiger@2024"
+
+
+@settings(max_examples=150, deadline=None, derandomize=True)
+@given(
+    st.lists(
+        st.sampled_from(
+            ["pin", "otp", "48", "4821", "for", "two", ",", "?", "a1b2", "-", "१", "double", "no"]
+        )
+        | st.text(max_size=3)
+    )
+)
+def test_any_words_can_be_masked(words):
+    for text in (" ".join(words), "".join(words)):
+        assert "773399" not in stored(f"{text} so 773399", "What's your PIN?")
+        assert "773399" not in stored(f"My OTP is 773399 please {text}")
 
 
 def test_a_profiles_own_language_is_heeded(tmp_path):
