@@ -81,7 +81,7 @@ class _Builder:
             f"When this holds: {self._meaning(intent)}. Say: {self._text(text)} Then ask your question again."
             for intent, text in self._flow.answers.items()
         ]
-        own = self._text(self._profile.prompts.get(self._lang, ""))
+        own = self._text(self._profile.spec.prompt or self._profile.prompts.get(self._lang, ""))
         return "\n".join([own, RULES.format(lang=self._lang), *answers, "Facts:", *facts]).strip()
 
     def _text(self, text: Text) -> str:
@@ -241,6 +241,7 @@ class _Builder:
             )
             name = f"{name}.talk"
         goal = self._text(step.open.goal) if step.open and in_language(step.open.goal, self._lang) else ""
+        offered = self._profile.spec.offered_tools(step.open.tools) if step.open else None
         over = "A tool's result has an `outcome` and its `say` has been spoken, or nothing is left to do"
         self._add(
             name,
@@ -249,6 +250,6 @@ class _Builder:
                 "type": "prompt",
                 "text": f"{goal} Carry on the conversation. After a tool, speak its `say`.".strip(),
             },
-            tool_ids=step.open.tools if step.open else list(self._profile.tools),
+            tool_ids=[tool for tool in self._profile.tools if offered is None or tool in offered],
             edges=_edges(name, {"done": (over, onward)} | self._asides(step)),
         )
