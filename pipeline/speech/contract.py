@@ -83,11 +83,8 @@ class AudioSink(Protocol):
     def finish(self) -> None: ...
 
 
-class CallSpeech(Protocol):
-    """One call's recognition and voice. Connections open when the pipeline starts."""
-
-    @property
-    def ears(self) -> Sequence[FrameProcessor]: ...
+class CallVoice(Protocol):
+    """Turns one call's phrases into audio."""
 
     def prepare(self, phrases: Sequence[Say]) -> None:
         """Render these in the background, in order, behind any phrase that someone is waiting for."""
@@ -97,6 +94,16 @@ class CallSpeech(Protocol):
 
     def hush(self) -> None:
         """Abandon every phrase still being synthesized for a sink."""
+
+
+class CallSpeech(CallVoice, Protocol):
+    """One call's recognition and voice. Connections open when the pipeline starts."""
+
+    @property
+    def stt(self) -> FrameProcessor: ...
+
+    @property
+    def ears(self) -> Sequence[FrameProcessor]: ...
 
     async def close(self) -> None:
         """The call is over: drop its background work and connections, even if its pipeline never ran."""
