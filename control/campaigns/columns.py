@@ -31,8 +31,8 @@ _UNIT = re.compile(
 
 
 def _words(heading: str, *, asides: bool = False) -> list[str]:
-    text = heading[:200] if asides else _ASIDE.sub(" ", heading[:200])
-    text = unicodedata.normalize("NFKC", _CAMEL_JOINT.sub(" ", text)).casefold()
+    text = unicodedata.normalize("NFKC", heading[:200])
+    text = _CAMEL_JOINT.sub(" ", text if asides else _ASIDE.sub(" ", text)).casefold()
     text = text.replace("\u093c", "")  # Writers differ on the dot in फ़ोन.
     return "".join(char if unicodedata.category(char)[0] in "LNM" else " " for char in text).split()
 

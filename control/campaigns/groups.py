@@ -47,6 +47,9 @@ async def grouped(
 
 def _by_owner(subject: Iterator[tuple[int, int, str, bytes]]) -> Iterator[list[Row]]:
     while some := list(islice(subject, _LARGEST_SUBJECT)):
+        if len(some) == 1:
+            yield [(some[0][1], marshal.loads(some[0][3]))]
+            return
         owners: dict[str, list[Row]] = {}
         current = next((owner for _, _, owner, _ in some if owner), "")
         for _, number, owner, cells in some:

@@ -11,13 +11,13 @@ from typing import Any, Literal
 
 import asyncpg
 from pydantic import BaseModel, ConfigDict, Field
+from pydantic_core import to_json
 
 from haanji.control.calls.dispatch import DRY_RUN
 from haanji.control.campaigns.groups import Row, grouped
 from haanji.control.campaigns.rows import RowReader
 from haanji.control.campaigns.sheet import Sheet, open_sheet
 from haanji.control.control_plane import ControlPlane
-from haanji.control.db.pool import to_json
 from haanji.control.db.signals import QUEUE, notify
 from haanji.control.ids import new_id
 from haanji.pipeline.errors import HaanjiError
@@ -27,7 +27,9 @@ LeftOut = Literal["refused", "skipped", "repeated"]
 _MOST_LISTED = 1000
 _SAMPLE = 5
 _BATCH = 500
-_NUMBER_AS_TEXT = re.compile(r"\+?0*(\d+(?:\.\d*[1-9])?)(?:\.?0*)", re.ASCII)
+_NUMBER_AS_TEXT = re.compile(
+    r"=(?=[+0]|\d{1,30}\.)\+?0{0,30}(\d{1,30}(?:\.\d{0,9}[1-9])?)\.?0{0,9}$", re.MULTILINE
+)
 
 # A row that never rang does not count as imported, and once the dialler is live, nor does a dry run.
 _FREE_KEYS = """
@@ -36,21 +38,17 @@ where status <> 'done' and profile = $1 and campaign_id is not null and key is n
   and (status = 'dry_run' and $2
        or status = 'cancelled' and not exists (select from attempts where call_id = calls.id and rung))"""
 
+# It takes a JSON list of `_Entry.call`, which costs us far less to send than an array for each column.
 _INSERT = f"""
 insert into calls (id, campaign_row, key, phone, lang, payload, status, reason, finished_at,
                    campaign_id, profile, tenant, max_attempts, backoff_s, retry_hangup)
-select id, number, key, phone, lang, $8::jsonb -> (place::integer - 1),
+select (call ->> 0)::uuid, (call -> 1)::integer, call ->> 2, call ->> 4, call ->> 5, call -> 7,
        case when dry then 'dry_run' else 'queued' end,
-       case when dry then '{DRY_RUN}' end, case when dry then moment() end, $9, $10, $11, $12, $13, $14
-from unnest($1::uuid[], $2::integer[], $3::text[], $4::text[], $5::text[], $6::text[], $7::boolean[])
-     with ordinality as row(id, number, key, literal_key, phone, lang, dry, place)
-where literal_key is null or not exists (select from calls where key = literal_key and profile = $10)
+       case when dry then '{DRY_RUN}' end, case when dry then moment() end, $2, $3, $4, $5, $6, $7
+from jsonb_array_elements($1::text::jsonb) as call, cast(call -> 6 as boolean) as dry
+where call ->> 3 is null or not exists (select from calls where key = call ->> 3 and profile = $3)
 on conflict (key, profile) where key is not null do nothing
 returning campaign_row, status = 'dry_run', (select true from do_not_call where phone = calls.phone)"""
-
-_INSERT_ROWS = """
-insert into campaign_rows
-select $1, * from unnest($2::integer[], $3::integer[], $4::text[], $5::text[], $6::text[])"""
 
 
 class ImportOptions(BaseModel):
@@ -98,6 +96,7 @@ class _Entry:
 
     rows: list[Row]
     call: tuple[Any, ...] | None = None
+    """Its id, row, key, literal key, phone, language, whether it is a dry run, and payload."""
     left_out: LeftOut | None = None
     reason: str | None = None
 
@@ -124,10 +123,9 @@ def _pairs(option: list[str], form: str) -> dict[str, str]:
     return {name.strip(): value for name, _, value in (pair.partition("=") for pair in option)}
 
 
-def _as_resaved(value: Any) -> str:
-    """A value as it is once a spreadsheet has taken it for a number, so that 0042 and 42 are one order."""
-    text = unicodedata.normalize("NFC", str(value))
-    return number[1] if len(text) < 30 and (number := _NUMBER_AS_TEXT.fullmatch(text)) else text
+def _as_resaved(facts: str) -> str:
+    """Lines of `field=value` once a spreadsheet has taken them for numbers, so that 0042 and 42 are one."""
+    return unicodedata.normalize("NFC", _NUMBER_AS_TEXT.sub(lambda number: f"={number[1]}", facts))
 
 
 class _Import:
@@ -169,7 +167,7 @@ class _Import:
                values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)""",
             *(self._id, profile.name, options.name),
             "dry_run" if rehearsed else "paused" if options.paused else "running",
-            *(list(summary.columns), sheet.header),
+            *(list(summary.columns), [heading.replace("\0", "") for heading in sheet.header]),
             *(summary.accepted, summary.repeated, summary.skipped, summary.refused, summary.problems),
         )
         await notify(connection, QUEUE)
@@ -181,6 +179,8 @@ class _Import:
             # A filter on an order's own columns hides the rows of its further items, which still count.
             if sheet.hidden and all(sheet.hides(number) for number, _ in rows):
                 batch.append(_Entry(rows, left_out="skipped", reason="it is hidden in the workbook"))
+            elif len(rows) == 1:
+                batch.append(self._read(reader, rows))
             else:
                 distinct: dict[tuple[str, ...], Row] = {}
                 copies = [row for row in rows if distinct.setdefault(tuple(row[1]), row) is not row]
@@ -197,19 +197,19 @@ class _Import:
         try:
             phone, lang, payload = reader.read(rows)
         except HaanjiError as error:
-            return _Entry(rows, None, "skipped" if isinstance(error, Withdrawn) else "refused", str(error))
+            reason = str(error).replace("\0", "")  # It may quote a cell, and Postgres stores no NUL.
+            return _Entry(rows, None, "skipped" if isinstance(error, Withdrawn) else "refused", reason)
         number = rows[0][0]
         if len(self.summary.sample) < _SAMPLE:
             self.summary.sample.append({"row": number, "phone": phone, "lang": lang, "payload": payload})
-        resaved = {name: _as_resaved(value) for name, value in payload.items()}
+        literal = "\n".join(sorted([f"{name}={value}" for name, value in payload.items()]))
+        resaved = _as_resaved(literal)
         # Stored keys may have been made from the values just as they were written.
-        literal = {name: str(value) for name, value in payload.items()}
         keys = self._key(phone, resaved), None if literal == resaved else self._key(phone, literal)
         rehearsal = self._plane.dispatcher.rehearses(phone)
         return _Entry(rows, (new_id(), number, *keys, phone, lang, rehearsal, payload))
 
-    def _key(self, phone: str, values: dict[str, str]) -> str:
-        facts = "\n".join(sorted([f"{name}={value}" for name, value in values.items()]))
+    def _key(self, phone: str, facts: str) -> str:
         identity = f"{self._id if self._options.again else ''}{phone}{facts.casefold()}"
         return "row:" + hashlib.blake2b(identity.encode(), digest_size=12).hexdigest()
 
@@ -219,7 +219,7 @@ class _Import:
             rules = self._plane.dispatcher.calling(self._profile)
             inserted = await connection.fetch(
                 _INSERT,
-                *zip(*calls, strict=True),
+                to_json(calls).decode(),
                 *(self._id, self._profile.name, self._options.tenant or None),
                 *(rules.attempts, rules.backoff, rules.retry_hangup),
             )
@@ -230,11 +230,11 @@ class _Import:
             self._count(entry, *added.get(entry.rows[0][0], ()))
         if not self._options.preview:
             rows = [
-                (number, entry.rows[0][0], to_json(cells), entry.left_out, entry.reason)
+                (self._id, number, entry.rows[0][0], to_json(cells).decode(), entry.left_out, entry.reason)
                 for entry in batch
                 for number, cells in entry.rows
             ]
-            await connection.execute(_INSERT_ROWS, self._id, *zip(*rows, strict=True))
+            await connection.copy_records_to_table("campaign_rows", records=rows)
 
     def _count(self, entry: _Entry, dry: bool = False, blocked: bool = False) -> None:
         summary, number = self.summary, entry.rows[0][0]

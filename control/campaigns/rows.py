@@ -15,10 +15,10 @@ from haanji.pipeline.profile.profile import Profile
 _ONCE_ROUNDED = re.compile(r"\d{3,}0{6}([.,]0+)?")
 _ROUNDED = re.compile(r"\d([.,]\d+)?e\+\d+", re.IGNORECASE)
 _FORMULA_ERRORS = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#ERROR!", "#NULL!"})
+_SIGNS_OF_DAMAGE = re.compile(r"#[A-Z]|\?\?|\+")
 _LOST_LETTERS = re.compile(r"(?<![^\s,])\?{2,}(?![^\s,])")
 _POINT_OR_THOUSANDS = re.compile(r"(?<![\d,])[1-9]\d{0,2}\.\d{3}(?!\d)")
 _SPLIT_NUMBER = re.compile(r"\D{0,5}\d{1,3},(\d\d,)*\d{3}(\.\d+)?( ?rs\.?|/-)?(?=,|$)", re.IGNORECASE)
-_TEXT_MARK = re.compile(r"""'(?=[-+=@\d])(.*)|="(.*)\"""", re.DOTALL)
 _LANGUAGE_NAMES = {
     "english": "en",
     "hindi": "hi",
@@ -100,17 +100,14 @@ class RowReader:
         if named not in self._languages:
             code = _LANGUAGE_NAMES.get(named, named)
             self._languages[named] = self._dispatcher.language(self._profile, code)
-        lang = self._languages[named]
-        return phone, lang, self._dispatcher.payload(self._profile, {**self._given, **values}, lang)
+        payload = self._dispatcher.payload(
+            self._profile, {**self._given, **values}, lang=""
+        )  # Checked above.
+        return phone, self._languages[named], payload
 
     def _padded(self, cells: list[str]) -> list[str]:
-        """People and our own results keep a cell as text by writing '+91... or ="+91..."."""
-        padded = cells + [""] * (len(self._sheet.header) - len(cells))
-        if "'" in (text := "".join(cells)) or '="' in text:
-            for at, cell in enumerate(cells):
-                if cell[:1] in "'=" and (marked := _TEXT_MARK.fullmatch(cell)):
-                    padded[at] = marked[1] or marked[2] or ""
-        return padded
+        missing = len(self._sheet.header) - len(cells)
+        return cells + [""] * missing if missing > 0 else cells
 
     def _check_shape(self, cells: list[str], length: int) -> None:
         """A separator that is not in quotes moves every later cell into the wrong column."""
@@ -125,7 +122,8 @@ class RowReader:
                 raise HaanjiError(f"`{name}` seems to be {split[0]}, split at its comma: put it in quotes")
 
     def _check_cells(self, cells: list[str]) -> None:
-        for name, at in self._used:
+        suspect = _SIGNS_OF_DAMAGE.search(" ".join([cells[at] for _, at in self._used]))
+        for name, at in self._used if suspect else ():
             text = cells[at]
             if text in _FORMULA_ERRORS:
                 raise HaanjiError(f"it has the spreadsheet error {text}")

@@ -3,6 +3,7 @@
 import asyncio
 import csv
 import json
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -24,6 +25,7 @@ TOO_LARGE = (
     "the workbook unpacks to far more cells or text than a list of its size holds: "
     "copy the list to a new workbook, or save it as CSV"
 )
+_TEXT_MARK = re.compile(r"""'(?=[-+=@\d])(.*)|="(.*)\"""", re.DOTALL)
 _WORKBOOK_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _WORKBOOK_TIMEOUT_S = 120
 
@@ -136,7 +138,8 @@ def _rows(file: TextIO, separator: str, header: list[str], after: int) -> Iterat
     try:
         for number, row in enumerate(reader, 1):
             spans_lines, lines = reader.line_num > lines + 1, reader.line_num
-            if number <= after or not any(cells := list(map(str.strip, row))) or cells == header:
+            cells = [cell and (_unmarked(cell) if cell[0] in "'=" else cell.strip()) for cell in row]
+            if number <= after or not any(cells) or cells == header:
                 continue
             if number > MOST_ROWS:
                 raise HaanjiError(f"the file has over {MOST_ROWS:,} rows: split it")
@@ -147,6 +150,12 @@ def _rows(file: TextIO, separator: str, header: list[str], after: int) -> Iterat
             yield number, cells
     except csv.Error as error:
         raise HaanjiError(f"row {number + 1} has a stray quotation mark or is too long ({error})") from error
+
+
+def _unmarked(cell: str) -> str:
+    """People and our own results keep a cell as text by writing '+91... or ="+91..."."""
+    marked = _TEXT_MARK.fullmatch(cell := cell.strip())
+    return (marked[1] or marked[2] or "") if marked else cell
 
 
 def _holds_several_rows(cells: list[str], separator: str, width: int) -> bool:

@@ -63,8 +63,6 @@ class PayloadField(Section):
 
     def clean(self, value: Any) -> Any:
         """The value as it is stored. The `ValueError` completes a sentence about the field."""
-        if self.type == "text" and type(value) is str and len(value) <= self.max_length:
-            return _text(value)
         try:
             cleaned = self._convert(self.type, value)
         except (ValidationError, TypeError, ValueError):
@@ -107,15 +105,15 @@ class PayloadField(Section):
 
 def parse_amount(value: Any) -> Decimal:
     """A number as people write rupees, such as `₹1,25,000` or `2350 Rs`. It raises `ValueError`."""
-    if isinstance(value, str) and len(value) < 60 and (spelled := _MONEY.fullmatch(value.strip())):
-        return Decimal(spelled[1].replace(",", ""))
+    if isinstance(value, str) and len(value) < 60:
+        if value.isdecimal():
+            return Decimal(value)
+        if spelled := _MONEY.fullmatch(value.strip()):
+            return Decimal(spelled[1].replace(",", ""))
     try:
-        number = _NUMBER.validate_python(value)
+        return _NUMBER.validate_python(value)
     except ValidationError:
         raise ValueError(f"must be {_WANTED['number']}, not {repr(value)[:60]}") from None
-    if abs(number.adjusted()) > 100:  # Arithmetic on it would overflow.
-        raise ValueError("is out of range")
-    return number
 
 
 def _text(value: Any) -> str:
@@ -136,7 +134,11 @@ def clean_payload(fields: Mapping[str, PayloadField], payload: Mapping[str, Any]
     cleaned = {}
     for name, field in fields.items():
         value = payload.get(name)
-        if value is None or (isinstance(value, str) and not _text(value)):
+        if type(value) is str and (text := _text(value)) and field.type == "text":
+            if len(text) <= field.max_length:
+                cleaned[name] = text
+                continue
+        elif value is None or (isinstance(value, str) and not _text(value)):
             value = field.default
         if value is None:
             faults += [f"`{name}` is missing"] if field.required else []

@@ -4,6 +4,7 @@ A column is known by its heading. Whether an order gets a call is decided as it 
 """
 
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -46,6 +47,9 @@ _ORDER_HEADINGS = {
     "currency": ("(order)?currency(code)?",),
     "tags": ("(order)?tags",),
 }
+_STATUS_ROLES = ("payment", "financial", "status", "fulfilment", "cancelled", "currency", "tags")
+_MOST_DIGITS = 12
+_MOST_REMEMBERED = 1000
 _CHARGES = re.compile("(shipping|delivery|cod|giftwrap)(charges?|fees?|cost)(perorder)?|shipping|tax(es)?")
 # Some exports give each item a column, and may pack its details into the cell as `name:Mat|sku:M1`.
 _ITEM_COLUMN = re.compile(r"(line|product)?(item|product)\d+(name)?")
@@ -69,6 +73,16 @@ _PAID = re.compile(r"paid|prepaid|captured|success(ful)?|completed?|authori[sz]e
 _YES = ("yes", "y", "true", "1")
 
 
+def _plain(text: str) -> str:
+    """One cell of an order may have odd spaces or digits that its other rows lack."""
+    return " ".join(unicodedata.normalize("NFKC", text).split()).casefold()
+
+
+def _whole(text: str) -> str:
+    """Some programs save an order's number or a PIN code as 1042.0."""
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text
+
+
 def _squeezed(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold().replace("#", "no"))
 
@@ -87,7 +101,8 @@ def _roles(headings: Sequence[set[str]], table: Mapping[str, Sequence[str]]) -> 
 
 def _forms(heading: str) -> set[str]:
     """`Amount (₹)` is an amount, but `Discount (per unit)` is known only with its brackets."""
-    bare = heading if re.search("(?i)per unit", heading) else re.sub(r"\(.*?\)|\[.*?\]", "", heading)
+    heading = _plain(heading[:200])
+    bare = heading if re.search("per unit", heading) else re.sub(r"\(.*?\)|\[.*?\]", "", heading)
     return {_squeezed(heading), _squeezed(bare)}
 
 
@@ -108,7 +123,7 @@ class OrderList:
     def __init__(self, header: list[str], known: Mapping[str, Sequence[int]], gateways: list[str]) -> None:
         self._header, self._gateways, self._phones = header, gateways, known["phone"]
         taken = {at for columns in known.values() for at in columns}
-        headings = [set() if at in taken else _forms(heading[:200]) for at, heading in enumerate(header)]
+        headings = [set() if at in taken else _forms(heading) for at, heading in enumerate(header)]
         self._at = at = _roles(headings, _ORDER_HEADINGS)
         self._places = _places(header, taken)
         self._charges = [n for n, forms in enumerate(headings) if any(map(_CHARGES.fullmatch, forms))]
@@ -127,12 +142,13 @@ class OrderList:
             for role in ("due", "total", "paid", "line_total", "unit_price"):
                 at.pop(role, None)
         self._money = [role for role in ("due", "total", "amount", "line_total", "unit_price") if role in at]
+        self._addresses = [[p[part] for part in _ADDRESS if part in p] for p in self._places if "street" in p]
         found = {
             "customer_name": [place["name"] for place in self._places if "name" in place],
             "order_name": [at["order"]] if "order" in at else [],
             "product": [at["product"]] if "product" in at else self._items,
             "amount": [at[role] for role in self._money],
-            "address": [p[part] for p in self._places if "street" in p for part in _ADDRESS if part in p],
+            "address": [column for columns in self._addresses for column in columns],
         }
         self.columns = {
             field: list(dict.fromkeys(columns))
@@ -140,25 +156,28 @@ class OrderList:
             if columns and (field not in known or list(known[field]) == columns)
         }
         self._details = [n for f in ("customer_name", "address") for n in known.get(f) or found[f]]
+        self._status_columns = [at[role] for role in _STATUS_ROLES if role in at]
+        self._to_ring: set[tuple[str, ...]] = set()
         self._last_order = ""
 
     def group(self, row: Row) -> tuple[str, str]:
         """A further item's row may leave out the customer, or under merged cells the order's number too."""
-        order = self._cell(row, "order").casefold().lstrip("#0")
+        order = _plain(self._cell(row, "order")).lstrip("#")
         details = next(filter(None, map(row.__getitem__, self._details)), "")
         if not (order or details) and (item := self._cell(row, "product")) and "total" not in item.casefold():
             return self._last_order, ""
-        self._last_order = order
+        self._last_order = order = _whole(order.lstrip("0") or order)
         phone = next(filter(None, map(row.__getitem__, self._phones)), "")
-        return order, details and (re.sub(r"\D", "", phone)[-10:] or details)
+        digits = phone if phone.isascii() and phone.isdigit() else re.sub(r"\D", "", _whole(_plain(phone)))
+        return order, details and (digits[-10:] or details)
 
     def read(self, rows: list[Row], values: dict[str, Any]) -> dict[str, Any]:
-        order = self._order(rows)
-        if not (order.gateways or order.financial_status or order.settled()):
-            raise HaanjiError(f"{self._header[self._at['payment']]!r} is blank, so it may be prepaid")
-        if reason := order.reason_to_skip(self._gateways):
-            raise Withdrawn(reason)
-        order.check_currency()
+        # A long list has few combinations of these cells, so each is judged once.
+        facts = tuple([row[at] for row in rows for at in self._status_columns])
+        if facts not in self._to_ring:
+            self._check_wanted(rows, has_phone=bool(values["phone"]))
+            if len(self._to_ring) < _MOST_REMEMBERED:
+                self._to_ring.add(facts)
         due = self._due(rows)
         if due is not None and due <= 0:
             raise Withdrawn("nothing is due on the order")
@@ -171,7 +190,7 @@ class OrderList:
         names = (row[place["name"]] for place in self._places if "name" in place for row in rows)
         found = {
             "customer_name": next(filter(None, names), "").removesuffix(" ."),  # A dot stands for no surname.
-            "order_name": self._first(rows, "order"),
+            "order_name": _whole(self._first(rows, "order")),
             "product": items[0] if len(items) == 1 else name_items(items),
             "amount": "" if due is None else str(due),
             "address": self._address(rows),
@@ -180,9 +199,18 @@ class OrderList:
             values["phone"] = phone_candidates(values["phone"])
         return values | {field: found[field] for field in self.columns if found[field]}
 
+    def _check_wanted(self, rows: list[Row], *, has_phone: bool) -> None:
+        order = self._order(rows)
+        if not (order.gateways or order.financial_status or order.settled()):
+            blank = f"{self._header[self._at['payment']]!r} is blank, so it may be prepaid"
+            raise HaanjiError(blank if has_phone else "the phone number is missing")
+        if reason := order.reason_to_skip(self._gateways):
+            raise Withdrawn(reason)
+        order.check_currency()
+
     def _order(self, rows: list[Row]) -> Order:
         """What the list says about whether a call is needed."""
-        statuses = [each.casefold() for each in self._distinct(rows, "status")]
+        statuses = list(map(_plain, self._distinct(rows, "status")))
         financial, method = self._first(rows, "financial").casefold(), self._first(rows, "payment")
         if method.casefold() in (*_YES, "cash", "postpaid"):
             method = "COD"
@@ -202,8 +230,10 @@ class OrderList:
         )
 
     def _due(self, rows: list[Row]) -> Decimal | None:
-        role = next((role for role in self._money if self._first(rows, role)), None)
-        if role is None:
+        for role in self._money:
+            if self._first(rows, role):
+                break
+        else:
             return None
         if role in ("line_total", "unit_price"):
             charges = sum(self._once(rows, at) for at in self._charges)
@@ -211,14 +241,15 @@ class OrderList:
             due = lines + charges - self._once(rows, self._at.get("discount"))
         else:
             due = self._once(rows, self._at[role])
-        priced = {self._cell(row, "product") for row in rows if self._cell(row, role)}
-        if role == "amount" and len(priced) > 1:
-            raise self._unclear(self._at[role])
-        if role == "due":
+        if role == "amount" and rows[1:]:
+            priced = {self._cell(row, "product") for row in rows if self._cell(row, role)}
+            if len(priced) > 1:
+                raise self._unclear(self._at[role])
+        if role == "due" or self._at.keys().isdisjoint(("paid", "partial", "payment", "financial")):
             return due
         paid = self._once(rows, self._at.get("paid"))
         said = f"{self._first(rows, 'payment')} {self._first(rows, 'financial')}".casefold()
-        partly = self._first(rows, "partial").casefold() in _YES or re.search("partial|ppcod", said)
+        partly = self._first(rows, "partial").casefold() in _YES or "partial" in said or "ppcod" in said
         if partly and not paid and (role != "amount" or "total" in self._header[self._at[role]].casefold()):
             raise HaanjiError("it is partly paid, and no column says how much is still due")
         return due - paid
@@ -242,7 +273,10 @@ class OrderList:
             raise HaanjiError(f"{self._header[at]!r} {error}") from None
         if len(figures) > 1:
             raise self._unclear(at)
-        return figures.pop() if figures else Decimal(0)
+        figure = figures.pop() if figures else Decimal(0)
+        if figure.adjusted() > _MOST_DIGITS:
+            raise HaanjiError(f"{self._header[at]!r} is too large")
+        return figure
 
     def _unclear(self, at: int) -> HaanjiError:
         return HaanjiError(
@@ -251,13 +285,12 @@ class OrderList:
         )
 
     def _address(self, rows: list[Row]) -> str:
-        for place in (place for place in self._places if "street" in place):
-            columns = [place[part] for part in _ADDRESS if part in place]
-            whole = {_joined([row[at] for at in columns]) for row in rows if row[columns[0]]}
-            if len(whole) > 1:
+        for columns in self._addresses:
+            whole = [_joined([_whole(row[at]) for at in columns]) for row in rows if row[columns[0]]]
+            if len(whole) > 1 and len(set(map(_plain, whole))) > 1:
                 raise HaanjiError("the order's rows have different addresses")
             if whole:
-                return whole.pop()
+                return whole[0]
         return ""
 
     def _cell(self, row: Row, role: str) -> str:

@@ -5,13 +5,17 @@ from aiohttp import web
 
 from haanji.control.calls.attempts import end_attempt
 from haanji.control.calls.records import list_calls
+from haanji.control.db import backup
 from haanji.control.outbox.queue import list_troubled
+from haanji.control.store import open_store
 from haanji.doctor import examine
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.catalog import Catalog
 from haanji.pipeline.record import Turn
 from haanji.settings import make_settings
 from tests.control.rig import NOON, PHONE, PROFILE, decides, ends, rigs
+from tests.control.test_backup import connect, empty_url  # noqa: F401
+from tests.control.test_campaigns import CLEAN
 from tests.doubles.carrier import oversized
 from tests.profiles.shop import cod_module, shop_sections
 
@@ -468,3 +472,24 @@ async def test_a_reply_of_unbounded_size_is_refused_with_the_cause(rig, shop):
     shop.upsets = [oversized()]
     await ring(rig)
     assert "more than 10,000,000 bytes" in (await list_troubled(rig.store))[0]["error"]
+
+
+async def test_what_a_restore_cancelled_can_be_queued_again(rig, shop, empty_url, tmp_path):  # noqa: F811
+    order, sent = shop.place_order(PHONE), []
+
+    async def send(rig):
+        async with rig.client() as client:
+            path, body, headers = shop.webhook("orders/create", order)
+            sent.append((await client.post(path, content=body, headers=headers)).json()["status"])
+            imported = await client.post("/campaigns", params={"profile": PROFILE}, content=CLEAN)
+            sent.append(imported.json()["accepted"])
+
+    await send(rig)
+    async with rig.store.pool.acquire() as connection:
+        await backup.back_up(connection, tmp_path / "backup.zip", {})
+    async with connect(empty_url) as connection:
+        assert (await backup.restore(connection, tmp_path / "backup.zip", keep_queue=False)).cancelled == 3
+    async with open_store(tmp_path / "restored", empty_url) as store, rigs(store) as make:
+        for _ in range(2):
+            await send(make(sections=rig.plane.sections))
+    assert sent == ["queued", 2, "queued", 2, "duplicate", 0]
