@@ -6,6 +6,7 @@ import sys
 import threading
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import partial
 from typing import Annotated
 from uuid import uuid4
 
@@ -103,7 +104,10 @@ async def converse(
         payload = profile.check_payload(profile.example_payload() | given, lang, has_model=model is not None)
         ids = str(uuid4()), str(uuid4())
         zone = zones_of(phone, None, settings.dialer.default_country)[0]
-        call = CallInfo(*ids, profile.name, phone, lang, payload, datetime.now(UTC), zone, trial=True)
+        now, may_ring_at = datetime.now(UTC), partial(settings.dialer.may_ring_at, phone, None)
+        call = CallInfo(
+            *ids, profile.name, phone, lang, payload, now, zone, trial=True, may_ring_at=may_ring_at
+        )
         line = TerminalLine(phone, in_language(profile.spec.persona, lang))
         log = ToolPrinter(line=line)
         own = tool_settings(profile, settings.sections)
@@ -114,7 +118,8 @@ async def converse(
             (await library.open(profile)).log(profile.name)
             knowledge = library.for_call(profile.name)
             dialogue = FlowDialogue(profile, call, toolbox, log, model=model, knowledge=knowledge)
-            ending = await run_text_session(line, dialogue, log)
+            unhurried = profile.spec.turns.model_copy(update={"max_call_s": 86_400})
+            ending = await run_text_session(line, dialogue, log, unhurried)
             print(f"Outcome: {toolbox.outcome or 'none'} ({ending.reason})")
     finally:
         if model:

@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from haanji.pipeline.expectation import Expectation
+from haanji.pipeline.processors import CallProcessors
+from haanji.pipeline.secrets import Secrets
 from haanji.telephony.events import EndReason
 
 
@@ -87,7 +89,14 @@ class Dialogue(Protocol):
         """The folder of the profile's own languages, if it has one."""
 
     @property
+    def secrets(self) -> Secrets:
+        """What the caller has said that must stay out of records."""
+
+    @property
     def expectation(self) -> Expectation: ...
+
+    def processors(self) -> CallProcessors:
+        """New instances of the profile's own Pipecat processors, for this call's pipeline."""
 
     def upcoming(self) -> list[Say]:
         """Scripted phrases that may be needed soon, likeliest first, for rendering ahead of time."""

@@ -7,26 +7,32 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from haanji.pipeline.dialogue.checks import unasked
 from haanji.pipeline.dialogue.contract import Cue, Hangup, Heard, Reply, Say, StopRecording
 from haanji.pipeline.dialogue.decide import decide
 from haanji.pipeline.dialogue.history import History
 from haanji.pipeline.dialogue.knowledge import Knowledge
 from haanji.pipeline.dialogue.llm_responder import LlmResponder
+from haanji.pipeline.dialogue.reading import Readers
 from haanji.pipeline.dialogue.script import Script
-from haanji.pipeline.dialogue.state import Action, Decision, Do, Move, State, Wait
+from haanji.pipeline.dialogue.state import Action, Check, Decision, Do, Move, State, Verdict, Wait, Why
 from haanji.pipeline.dialogue.turn import Turn
 from haanji.pipeline.dialogue.walker import Walker
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
-from haanji.pipeline.language.pins import without_pin
+from haanji.pipeline.language.reader import Guess, reader_for
 from haanji.pipeline.llm.contract import ChatModel
+from haanji.pipeline.processors import CallProcessors, ProcessorFactory, make_processors
 from haanji.pipeline.profile.profile import HUMAN, Profile
 from haanji.pipeline.record import CallInfo, CallLog
+from haanji.pipeline.secrets import Secrets
 from haanji.pipeline.toolbox import Toolbox
 from haanji.telephony.events import EndReason
 
 logger = logging.getLogger(__name__)
 ENDINGS = {"apology": EndReason.PROVIDER_FAILED, "time_limit": EndReason.TIME_LIMIT}
+READER_PATIENCE_S = 1.5
+"""How long a real caller is kept waiting for a learned reader that is still loading."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +57,7 @@ class FlowDialogue:
         model: ChatModel | None = None,
         knowledge: Knowledge | None = None,
     ) -> None:
-        self._script = Script(profile, call)
+        self._script = Script(profile, call, toolbox.settings)
         self._state = State(profile.language(call.lang), profile.spec.flow.first)
         self._toolbox, self._log = toolbox, log
         self._history = History(profile.spec.flow.history)
@@ -61,6 +67,12 @@ class FlowDialogue:
         self._last: _Decided | None = None
         self._recap: list[Say] = []
         self._silences = 0
+        self._hung_up = False
+        toolbox.secrets.watch(log.redact)
+
+    @property
+    def secrets(self) -> Secrets:
+        return self._toolbox.secrets
 
     @property
     def lang(self) -> str:
@@ -73,17 +85,16 @@ class FlowDialogue:
     @property
     def expectation(self) -> Expectation:
         state, script = self._state, self._script
-        if script.is_yes_no(state):
+        if state.check or script.is_yes_no(state):
             return Expectation("yes_no")
-        if state.wait is not Wait.FIELD:
-            return state.wanted or Expectation()
-        slot = script.slot(state.slot)
-        if slot.type == "text":
-            return Expectation("address" if slot.pauses else "open")
-        phrases = tuple(name for names in script.choices(state, state.slot).values() for name in names)
-        return Expectation(
-            "time" if slot.type == "datetime" else slot.type, slot.length, phrases, slot.secret
-        )
+        if state.wait is Wait.FIELD:
+            return script.expectation(state)
+        if state.wait is Wait.OPEN and self.secrets.asked:
+            return Expectation("digits", secret=True)
+        return state.wanted or Expectation()
+
+    def processors(self) -> CallProcessors:
+        return make_processors(self._script.profile.members(ProcessorFactory), self._script.call)
 
     def upcoming(self) -> list[Say]:
         return self._script.upcoming(self._state)
@@ -112,26 +123,29 @@ class FlowDialogue:
 
     def played(self, text: str, *, interrupted: bool) -> None:
         self._history.agent(text, interrupted=interrupted)
+        self.secrets.agent_said(text, about_a_field=self._state.wait in (Wait.FIELD, Wait.READ_BACK))
         if self._turn.introduces:
             lead_in = sum(len(say.text.split()) for say in self._turn.phrases[:-1])
             self._state.unheard = interrupted and len(text.split()) <= lead_in
 
     async def close(self, last_words: Heard | None = None, *, unresolved_speech: bool = False) -> bool:
+        self._hung_up = True
         if last_words:
             await self.respond(last_words).aclose()
         self._turn.abandon()  # With nobody listening, no model is asked and tools still run.
         if self._work:
             await asyncio.shield(self._work)
         await self._responder.close()
-        if unresolved_speech and self._state.wait is not Wait.NOTHING:
+        state = self._state
+        if unresolved_speech and state.wait is not Wait.NOTHING and not state.settled:
             await self._doubt("the call ended while the caller was objecting")
         return last_words is not None and StopRecording() in self._turn.acts
 
     def _discreet(self, heard: Heard) -> Heard:
         """A PIN given unasked reaches no model, tool or field. It is asked for when it is needed."""
-        return (
-            heard if self._wants_secret(self._basis(heard)) else replace(heard, text=without_pin(heard.text))
-        )
+        if self._wants_secret(self._basis(heard)):
+            return heard
+        return replace(heard, text=self.secrets.for_model(heard.text))
 
     def _wants_secret(self, state: State) -> bool:
         return self._script.slot(state.slot).secret or bool(state.wanted and state.wanted.secret)
@@ -139,9 +153,20 @@ class FlowDialogue:
     def _basis(self, heard: Heard) -> State:
         return self._last.before if heard.continues and self._last else self._state
 
-    def _decide(self, heard: Heard) -> Decision:
+    def _decide(self, heard: Heard, guess: Guess | None = None) -> Decision:
         opted_out = bool(heard.continues and self._last and self._last.decision.opt_out)
-        return decide(self._script, self._basis(heard), heard, opted_out=opted_out)
+        readers = Readers(guess, has_model=self._responder.model is not None and not self._hung_up)
+        return decide(self._script, self._basis(heard), heard, readers, opted_out=opted_out)
+
+    async def _read(self, heard: Heard) -> Decision:
+        """The rules first, and the learned reader only if they leave something unaccounted for."""
+        decision = self._decide(heard)
+        if decision.needs_reader:
+            patience_s = None if self._script.call.trial else READER_PATIENCE_S
+            reader = reader_for(self._script.profile.understander)
+            if guess := await reader.read(heard.text, self._basis(heard).lang, patience_s=patience_s):
+                decision = self._decide(heard, guess)
+        return unasked(decision) if self._hung_up else decision
 
     def _walker(self, turn: Turn) -> Walker:
         return Walker(self._script, self._state, self._toolbox, self._log, turn)
@@ -179,7 +204,8 @@ class FlowDialogue:
     async def _answer(self, turn: Turn, heard: Heard) -> None:
         self._silences = 0
         last = self._last if heard.continues else None
-        decision = self._decide(heard)
+        decision = await self._read(heard)
+        self._toolbox.new_request(continues=heard.continues)
         secret = self._wants_secret(self._basis(heard))
         self._history.caller("[hidden]" if secret else heard.text, continues=heard.continues)
         if last and _same(last.decision, decision):
@@ -196,9 +222,44 @@ class FlowDialogue:
             self._state.lang = self._toolbox.lang = decision.lang
             self._recap = []
             self._log.event("language", lang=decision.lang)
-        walker = self._walker(turn)
+        step = self._state.step
+        words = "****" if secret else self.secrets.mask(heard.text)
+        self._keep(decision.verdict.remark, words, step)
+        await self._carry_out(self._walker(turn), decision, heard)
+        verdict = self._verdict(decision, turn)
+        if not decision.verdict.remark:
+            self._keep(verdict.remark, words, step)
+        how = {"meaning": verdict.meaning, "reader": verdict.reader, "confidence": verdict.confidence}
+        self._log.event("reading", text=words, step=step, **how)
+
+    def _keep(self, why: Why | None, words: str, step: str) -> None:
+        """Put the caller's own words on the call's result, for the person who follows up."""
+        if why:
+            self._log.event("remark", words=words, step=step, why=why)
+
+    def _verdict(self, decision: Decision, turn: Turn) -> Verdict:
+        """A turn that was passed on to the model or the FAQ is judged by the reply that it got."""
+        verdict = decision.verdict
+        if decision.move.do is not Do.CONSULT or verdict.meaning:
+            return verdict
+        model = self._responder.model
+        lines = ("unknown", "clarify", "be_sure", "give_up")
+        puzzled = {say.text for name in lines for say in self._script.line(self._state, name)}
+        if (
+            turn.phrases
+            and turn.phrases[0].text not in puzzled
+            and (model or self._state.wait is not Wait.FAREWELL)
+        ):
+            return Verdict("answered", "model" if model else "rules")
+        return replace(verdict, remark="question") if decision.move.question else verdict
+
+    async def _carry_out(self, walker: Walker, decision: Decision, heard: Heard) -> None:
+        state = self._state
+        state.check = None
+        if decision.remark is not None:
+            state.remark = decision.remark
         if decision.no_recording:
-            turn.add([StopRecording()])
+            walker.turn.add([StopRecording()])
             walker.line("no_recording")
         if decision.opt_out:
             await walker.run(Action("do_not_call", {}))
@@ -220,7 +281,7 @@ class FlowDialogue:
             state.about = step.about if move.do is Do.ACCEPT or move.step == step.yes else ""
         match move.do:
             case Do.GO:
-                await walker.go(move.step, move.found)
+                await walker.go(move.step, move.found, move.words)
             case Do.FILL:
                 walker.fill(move.found)
                 await walker.resume()
@@ -233,6 +294,8 @@ class FlowDialogue:
                 await walker.request(move.step, early=heard.early or heard.continues or state.unheard)
             case Do.CONSULT:
                 await self._responder.reply(walker, move)
+            case Do.HAND_OVER:
+                await walker.give_up("the caller wants something changed")
             case Do.REOPEN if move.step and undoable:
                 await walker.go(move.step)
             case Do.REOPEN:
@@ -267,6 +330,8 @@ class FlowDialogue:
                 state.unheard = True  # The "okay" of someone who is back is not an answer.
             case Do.CLARIFY:
                 await walker.clarify(script.render(state, move.text))
+            case Do.CHECK if move.check:
+                await self._check(walker, move.check)
             case Do.LEAVE:
                 if state.wait not in (Wait.FAREWELL, Wait.NOTHING):
                     if self._toolbox.outcome is None and HUMAN in script.profile.spec.outcomes:
@@ -274,6 +339,15 @@ class FlowDialogue:
                     walker.line("goodbye")
                     walker.wait(Wait.NOTHING)
                 turn.add([Hangup()])
+
+    async def _check(self, walker: Walker, check: Check) -> None:
+        state = self._state
+        state.unclear += 1
+        if state.unclear > self._script.flow.clarifications + 1:
+            await walker.give_up("the caller was not understood")
+            return
+        state.check = check
+        walker.line(check.line)
 
     async def _reopen(self, walker: Walker) -> None:
         state = self._state
@@ -295,6 +369,7 @@ class FlowDialogue:
     async def _take_cue(self, turn: Turn, cue: Cue) -> None:
         self._last = None
         state, walker = self._state, self._walker(turn)
+        state.check = None  # Whatever is said next, a yes no longer answers it.
         if await self._responder.take_cue(walker, cue):
             return
         over = state.wait in (Wait.FAREWELL, Wait.NOTHING)

@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Any
+from typing import Any, Literal
 
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.toolbox import Source
+
+Why = Literal["correction", "condition", "question", "unplaced"]
 
 
 class Wait(Enum):
@@ -63,6 +65,10 @@ class State:
     """Fields that the caller wants changed, and has still to be asked for."""
     settled: bool = False
     """The flow has reached an optional step, so only a real objection undoes the outcome."""
+    check: "Check | None" = None
+    """A short question of the engine's own, which the next turn answers in place of the step's."""
+    remark: str = ""
+    """Words that may change what was read out. No yes acts until the caller has been asked about them."""
 
     def copy(self) -> "State":
         """Results are shared with the copy, as a tool that has run cannot be taken back."""
@@ -83,6 +89,8 @@ class Do(Enum):
     CONSULT = auto()  # the model or the FAQ if there is one, and otherwise clarify
     REOPEN = auto()
     LEAVE = auto()
+    CHECK = auto()  # ask `check`, and keep the step's question for later
+    HAND_OVER = auto()  # to a person, as the flow has no step for what was said
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +103,19 @@ class Move:
     """The caller asked something."""
     words: str = ""
     """The correction that leads to `step`, in the caller's words. It may be from an earlier turn."""
+    check: "Check | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """How a turn was read, for the call's record."""
+
+    meaning: str | None = None
+    """None is a miss."""
+    reader: Literal["rules", "encoder", "model"] = "rules"
+    confidence: float | None = None
+    remark: Why | None = None
+    """Why a person should see these words."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,3 +126,15 @@ class Decision:
     """The words are a whole answer, so the turn need not wait for more."""
     opt_out: bool = False
     no_recording: bool = False
+    remark: str | None = None
+    """The new `State.remark`, if it changes."""
+    needs_reader: bool = field(default=False, compare=False)
+    """The rules did not account for the whole turn, so decide again with the learned reader's guess."""
+    verdict: Verdict = field(default=Verdict(), compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    line: str
+    """The built-in line that asks it."""
+    if_yes: Decision

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from haanji.pipeline.language.lexicon import INTENT, LANGUAGE, NEGATORS
+from haanji.pipeline.language.lexicon import AFFIRM, INTENT, LANGUAGE, NEGATORS, UNDO
 from haanji.pipeline.language.negation import Term
 from haanji.pipeline.language.phrases import UNKNOWN
 from haanji.pipeline.language.words import MARKS, QUESTION
@@ -26,12 +26,14 @@ _POLARITY = {
     "garbled": ("garbled", "no"),
 }
 _WANTS = frozenset({"want", "keep"})
+_AFFIRMING = _WANTS | {"garbled_yes"}
+_SAYS_YES = frozenset({"yes", "okay", "agree", "emphatic", "keep", "garbled_yes"})
 _PADDING = frozenset({"glue", "topic", "closer"})
 _ASIDES = frozenset({"polite", "reaction", "soft", *MARKS})
 _LEAD_INS = frozenset({"polite", "reaction", "soft", "emphatic", "okay"})
 
 
-def _wanders(terms: list[Term], about: str | None) -> bool:
+def _wanders(terms: list[Term], undoes: bool) -> bool:
     """Whether a yes only opens some other remark: "yes, I have to go", "okay, so that's the total"."""
     tail: list[Term] = []
     for term in reversed(terms):
@@ -42,15 +44,19 @@ def _wanders(terms: list[Term], about: str | None) -> bool:
             cut_off = bool(tail) and tail[0].subject  # "Yes, I"
             if term.role == "agree":  # "The address is right for the order."
                 return loose > 2 or cut_off
-            if about == "cancel" and term.role in ("yes", "okay", "emphatic"):  # "Yes, it's my order."
+            if undoes and term.role in ("yes", "okay", "emphatic"):  # "Yes, it's my order."
                 return bool(tail)
             return loose > 0 or cut_off or (term.role == "okay" and len(tail) > 2)
     return False
 
 
 class Evidence:
-    def __init__(self, terms: list[Term], yes_no: bool, about: str | None, trails: bool) -> None:
-        self.about = about
+    """`about` is the intent that a yes would carry out, and `undoes` says that it takes something back."""
+
+    def __init__(
+        self, terms: list[Term], *, yes_no: bool, about: str | None, undoes: bool, trails: bool
+    ) -> None:
+        self.about, self.undoes, self.trails = about, undoes, trails
         self.signs: set[str] = set()
         self.asked: set[str] = set()
         self.negated: set[str] = set()
@@ -59,15 +65,19 @@ class Evidence:
         self.padding = sum(term.role in ("glue", "closer") for term in terms)
         for term in terms:
             self._note(term)
+        if undoes and about:  # Naming what the step takes back is asking to take it back.
+            self.asked |= {UNDO} if about in self.asked else set()
+            self.negated |= {UNDO} if about in self.negated else set()
         if "garbled" in self.signs:
             trusted = yes_no and not any(term.role in NEGATORS or term.role == "wrong" for term in terms)
-            self.signs.add("confirm" if trusted else "qualifier")
+            self.signs.add("garbled_yes" if trusted else "qualifier")
         if self.language and self.unknown <= 3:
             self.asked.add("language")
         self.question = not self.signs.isdisjoint({"question", QUESTION})
         roles = [term.role for term in terms if term.role not in _LEAD_INS]
         self.opens_with_no = len(roles) > 1 and roles[0] in ("no", "not_after") and roles[1] != UNKNOWN
-        self.wanders = trails or _wanders(terms, about)
+        self.wanders = trails or _wanders(terms, undoes)
+        self.rambles = any(term.loose for term in terms) and self.signs.isdisjoint(_SAYS_YES)
         self.tells = "qualifier" in self.signs or (
             self.unknown > 0 and (self.padding > 0 or "topic" in self.signs)
         )
@@ -92,32 +102,32 @@ class Evidence:
     def _sides(self) -> tuple[bool, bool]:
         """Whether anything speaks for the question, and whether anything speaks against it."""
         signs, asked, negated = self.signs, self.asked, self.negated
-        confirms = "confirm" in asked or "confirm" in signs
-        refuses = "refuse" in signs or "confirm" in negated
+        confirms = AFFIRM in asked or "garbled_yes" in signs
+        refuses = "refuse" in signs or AFFIRM in negated
         yes, no = not signs.isdisjoint({"yes", "okay", "agree"}), "no" in signs
-        if self.about == "cancel":
+        if self.undoes:
             if self._withdraws() and not refuses:
                 return False, True
             # A lone "confirm" may mean the order or its cancelling; "I don't want it" may too.
-            no = no or bool(signs & _WANTS) or "cancel" in negated
-            yes = yes or "cancel" in asked
+            no = no or bool(signs & _WANTS) or UNDO in negated
+            yes = yes or UNDO in asked
             # "That's right" answers the question, but "the address is right" praises the order.
             praises = "mild" in signs or ("agree" in signs and ("topic" in signs or self.padding > 2))
-            praises = praises and "cancel" not in asked and yes
+            praises = praises and UNDO not in asked and yes
             if (confirms and not no) or (refuses and no) or praises or "eager" in signs:
                 return True, True
         else:
-            keeps = "cancel" in negated and self.about == "confirm" and "cannot" not in signs
+            keeps = UNDO in negated and self.about == AFFIRM and "cannot" not in signs
             yes = yes or "untroubled" in signs or ("invite" in signs and self.about is None and not no)
             yes = yes or confirms or keeps or bool(signs & _WANTS) or self.about in asked
-            no = no or refuses or "cancel" in asked or self.about in negated
-            no = no or ("regret" in signs and self.about == "confirm")
+            no = no or refuses or UNDO in asked or self.about in negated
+            no = no or ("regret" in signs and self.about == AFFIRM)
         return yes or ("emphatic" in signs and "invite" not in signs and not no), no
 
     def _withdraws(self) -> bool:
         """Asked whether to cancel, "okay, send it" keeps the order whatever word it opens with."""
-        keeps = "keep" in self.signs or "cancel" in self.negated
-        return self.about == "cancel" and keeps and "cancel" not in self.asked and "regret" not in self.signs
+        keeps = "keep" in self.signs or UNDO in self.negated
+        return self.undoes and keeps and UNDO not in self.asked and "regret" not in self.signs
 
     def answer(self) -> Answer | None:
         signs = self.signs
@@ -130,7 +140,7 @@ class Evidence:
             return "mixed"
         if self.question or ("request" in signs and not ("yes" in signs and self.about in self.asked)):
             return None
-        others = self.asked - {"confirm", "cancel", "hello", "goodbye", self.about}
+        others = self.asked - {AFFIRM, UNDO, "hello", "goodbye", self.about}
         if no:
             if self._withdraws() and self.unknown <= 1 and "topic" not in signs:  # Keeping is the safe side.
                 return "no" if others <= {"not_ordered", "callback", "wait"} else None
@@ -140,36 +150,46 @@ class Evidence:
 
     def _weigh_yes(self, other_intents: set[str]) -> Answer | None:
         signs = self.signs
-        reserved = "qualifier" in signs or ("regret" in signs and self.about != "cancel")
-        if other_intents or reserved or self.negated - {"cancel", "confirm", "callback"}:
+        reserved = "qualifier" in signs or ("regret" in signs and not self.undoes)
+        if other_intents or reserved or self.negated - {UNDO, AFFIRM, "callback"}:
             return "mixed"
-        acts = bool(signs & {*_WANTS, "confirm"} or self.asked & {"confirm", "cancel"})
+        acts = self._acts()
         if acts and "topic" in signs and "agree" not in signs:  # "Send me the details."
             return None
         if "opinion" in signs and "agree" not in signs:
             return "unsure"
         brushed_off = "goodbye" in self.asked and "yes" not in signs and not acts
-        # A yes may check the line ("हेलो हाँ"), ask for more ("हाँ बोलिए") or be a comment ("wow, okay").
-        elsewhere = "hello" in self.asked or signs & {"invite", "reaction"} or self.wanders
-        only_listening = self.about and not acts and elsewhere
         # "Okay" and "ठीक है" may only acknowledge the question, and a cancellation cannot be taken back.
-        mere_assent = self.about == "cancel" and not ("cancel" in self.asked or signs & {"yes", "emphatic"})
-        return None if self.unknown or brushed_off or only_listening or mere_assent else "yes"
+        mere_assent = self.undoes and not (UNDO in self.asked or signs & {"yes", "emphatic"})
+        wants_something = self.rambles and "want" in signs and not self.asked  # "I have all I want."
+        unproven = self.unknown or brushed_off or self.may_only_listen() or mere_assent or wants_something
+        return None if unproven else "yes"
+
+    def leans_yes(self) -> bool:
+        """Whether some word says yes and none speaks against it, though others may be unaccounted for."""
+        yes, no = self._sides()
+        doubts = self.signs & {"unsure", "disputed", "contrast", "regret", "cannot", "request", "question"}
+        others = (self.asked - {AFFIRM, "goodbye", self.about}) | (self.negated - {UNDO})
+        return yes and not (no or doubts or others or self.question or self.undoes or self.trails)
+
+    def may_only_listen(self) -> bool:
+        """Whether a yes may check the line ("हेलो हाँ"), ask for more ("हाँ बोलिए") or comment ("wow, okay")."""
+        elsewhere = "hello" in self.asked or self.signs & {"invite", "reaction"} or self.wanders
+        return bool(self.about and elsewhere and not self._acts())
+
+    def _acts(self) -> bool:
+        return bool(self.signs & _AFFIRMING or self.asked & {AFFIRM, UNDO})
 
     def intents(self, answer: Answer | None) -> set[str]:
         intents = self.asked - self.negated
-        if self.signs & {*_WANTS, "confirm"}:
-            intents.add("confirm")
-        agreed = answer == ("no" if self.about == "cancel" else "yes")
+        if self.signs & _AFFIRMING:
+            intents.add(AFFIRM)
+        agreed = answer == ("no" if self.undoes else "yes")
         if not agreed or self.unknown:
-            intents.discard("confirm")
+            intents.discard(AFFIRM)
         musing = self.question and "request" not in self.signs
-        if (
-            musing
-            or self.signs & {"condition", "unsure", "disputed", "confirm", *_WANTS}
-            or "confirm" in self.asked
-        ):
-            intents.discard("cancel")
+        if musing or self.signs & {"condition", "unsure", "disputed", *_AFFIRMING} or AFFIRM in self.asked:
+            intents.discard(UNDO)
         if answer or self.unknown or len(intents) > 1 or self.signs & {"question", "qualifier"}:
             intents.discard("hello")
         if answer in ("yes", "no") or self.unknown:

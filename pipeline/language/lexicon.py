@@ -24,12 +24,16 @@ INTENT = "intent:"
 LANGUAGE = "language:"
 TRAILING, DANGLING = "trailing", "dangling"
 _ASIDES = frozenset({"polite", "soft", "reaction", "yes", "okay", "emphatic"})
-_SECTIONS = ROLES | {"script", "spellings", "common", TRAILING, DANGLING, "intents", "languages", "machines"}
 _LISTS_BY_NAME = ("spellings", "intents", "languages", "machines")
+_SECTIONS = ROLES | {"alone", "script", "common", TRAILING, DANGLING, *_LISTS_BY_NAME}
+AFFIRM, UNDO = "confirm", "cancel"
+"""The two built-in intents that take sides: to go through with something, and to take it back."""
 
 
 class Lexicon:
-    def __init__(self, folder: Path | None) -> None:
+    """A language marked `alone` shares words with another, so it applies only when it is `speaking`."""
+
+    def __init__(self, folder: Path | None, speaking: str) -> None:
         self.phrases = Phrases(self.words)
         self.machines = Phrases(self.words)
         self.trailing: dict[tuple[str, ...], str] = {}
@@ -38,13 +42,19 @@ class Lexicon:
         self.used_by: dict[str, set[str]] = {}
         """For each language, the words that its data uses."""
         self._spellings: dict[str, str] = {}
-        tables = packs.load("words", folder)
-        for path, table in tables:
-            _check(path, table)
+        alone = alone_languages(folder)
+        tables = [(packs.language_code(path.parent.name), one) for path, one in packs.load("words", folder)]
+        active = [(code, table) for code, table in tables if code not in alone or code == speaking]
+        active.sort(key=lambda one: one[0] == speaking)  # The last one added wins a tie.
+        for _, table in active:
             for word, variants in table.get("spellings", {}).items():
                 self._spellings.update(dict.fromkeys(words(str(variants)), "".join(words(word))))
-        for path, table in tables:
-            self._add(packs.language_code(path.parent.name), table)
+        for code, table in tables:
+            self._add_language(code, table)
+            if code in alone and code != speaking:
+                self.used_by[code].update(self.words(" ".join(map(str, table.get("spellings", {}).values()))))
+        for code, table in active:
+            self._add_phrases(code, table)
 
     def with_intents(self, intents: Mapping[str, Iterable[str]]) -> Self:
         """A copy that also knows a profile's own phrases."""
@@ -61,11 +71,18 @@ class Lexicon:
     def words(self, text: str) -> list[str]:
         return [token for token in self.tokens(text) if token not in MARKS]
 
-    def _add(self, code: str, table: dict[str, Any]) -> None:
+    def _add_language(self, code: str, table: dict[str, Any]) -> None:
+        """What it takes to notice a language, or a request for one."""
         used = self.used_by.setdefault(code, set())
         used.update(self.words(str(table.get("common", ""))))
         if "script" in table:
             self.scripts[code] = re.compile(f"[{table['script']}]")
+        for name, patterns in table.get("languages", {}).items():
+            for pattern in packs.entries(patterns):
+                used |= self.phrases.add(pattern, LANGUAGE + name)
+
+    def _add_phrases(self, code: str, table: dict[str, Any]) -> None:
+        used = self.used_by[code]
         for role in filter(ROLES.__contains__, table):
             for pattern in packs.entries(table[role]):
                 found = self.phrases.add(pattern, role)
@@ -74,10 +91,9 @@ class Lexicon:
                     self.phrases.asides |= found
                 elif len(found) == 1 and role in NEGATORS:
                     self.phrases.barriers |= found
-        for section, prefix in (("intents", INTENT), ("languages", LANGUAGE)):
-            for name, patterns in table.get(section, {}).items():
-                for pattern in packs.entries(patterns):
-                    used |= self.phrases.add(pattern, prefix + name)
+        for name, patterns in table.get("intents", {}).items():
+            for pattern in packs.entries(patterns):
+                used |= self.phrases.add(pattern, INTENT + name)
         for kind, patterns in table.get("machines", {}).items():
             for pattern in packs.entries(patterns):
                 self.machines.add(pattern, kind)
@@ -96,5 +112,14 @@ def _check(path: Path, table: dict[str, Any]) -> None:
 
 
 @cache
-def lexicon(folder: Path | None = None) -> Lexicon:
-    return Lexicon(folder)
+def alone_languages(folder: Path | None) -> frozenset[str]:
+    tables = packs.load("words", folder)
+    for path, table in tables:
+        _check(path, table)
+    marked = (path for path, table in tables if str(table.get("alone")).lower() == "true")
+    return frozenset(packs.language_code(path.parent.name) for path in marked)
+
+
+@cache
+def lexicon(folder: Path | None = None, speaking: str = "") -> Lexicon:
+    return Lexicon(folder, speaking)

@@ -7,14 +7,14 @@ stands in for the missing comma: "नहीं cancel कर दो" is a no and
 
 from dataclasses import dataclass
 
-from haanji.pipeline.language.lexicon import INTENT, NEGATORS
+from haanji.pipeline.language.lexicon import AFFIRM, INTENT, NEGATORS, UNDO
 from haanji.pipeline.language.phrases import UNKNOWN
 from haanji.pipeline.language.words import MARKS
 
 CLAUSE_ENDS = MARKS | {"contrast", "condition"}
 _WISHES = frozenset({"want", "intend"})
 _PREDICATES = _WISHES | {"eager", "regret"} | {"agree", "mild", "certain", "wrong", "trouble", "know"}
-_DECISIONS = frozenset({"keep", INTENT + "cancel", INTENT + "confirm"})
+_DECISIONS = frozenset({"keep", INTENT + UNDO, INTENT + AFFIRM})
 _SEE_THROUGH = frozenset({"glue", "topic", "polite", "emphatic", "opinion", "qualifier", "closer", UNKNOWN})
 
 

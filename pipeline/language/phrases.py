@@ -8,6 +8,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from dataclasses import dataclass
+from itertools import islice, product
 from typing import NamedTuple
 
 from haanji.pipeline.language.words import MARKS
@@ -15,6 +16,21 @@ from haanji.pipeline.language.words import MARKS
 GAP_WORDS = 3
 UNKNOWN = "unknown"
 _PART = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|[^\s(\[]+")
+_ANCHORS = frozenset("^$=")
+_SPELLED_OUT = 12
+
+
+def is_pattern(phrase: str) -> bool:
+    return any("|" in part or part[0] == "[" or part in {"*", *_ANCHORS} for part in _PART.findall(phrase))
+
+
+def spelled_out(phrase: str) -> list[str]:
+    """A few of the sentences that a pattern matches. A plain phrase is its own only sentence."""
+    if not is_pattern(phrase):
+        return [phrase.strip()]
+    parts = [part for part in _PART.findall(phrase) if part not in {"*", *_ANCHORS}]
+    options = [part.strip("()[]").split("|") + [""] * (part[0] == "[") for part in parts]
+    return [" ".join(filter(None, words)) for words in islice(product(*options), _SPELLED_OUT)]
 
 
 class Span(NamedTuple):
@@ -56,7 +72,7 @@ class Phrases:
     def add(self, pattern: str, label: str, *, preferred: bool = False) -> set[str]:
         """Returns the words that the pattern uses."""
         parts = _PART.findall(pattern)
-        anchors = frozenset(parts) & {"^", "$", "="}
+        anchors = _ANCHORS.intersection(parts)
         slots = [self._slot(part) for part in parts if part not in anchors]
         slots = [slot for slot in slots if slot.options or slot.optional]
         compiled = _Pattern(label, slots, anchors, preferred)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from haanji.pipeline.language.examples import built_in_examples
 from haanji.pipeline.language.speakable import speakable
 from haanji.pipeline.language.symbols import symbols
 from haanji.pipeline.language.understand import understander
@@ -13,6 +14,8 @@ def preload(languages: Iterable[str], folder: Path | None = None) -> None:
     tags = list(languages)
     for source in {None, folder}:
         understander(source)
+        built_in_examples(source)
         symbols("", source)
         for lang in tags:
+            understander(source, lang)
             speakable("", lang, source)

@@ -1,13 +1,14 @@
-"""What a caller's turn means, worked out from its parts."""
+"""The rules work out what a caller's turn means from the phrases in it."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from itertools import groupby
 from pathlib import Path
 
 from haanji.pipeline.language.evidence import Answer, Evidence
-from haanji.pipeline.language.lexicon import NEGATORS, lexicon
+from haanji.pipeline.language.lexicon import AFFIRM, INTENT, NEGATORS, UNDO, alone_languages, lexicon
 from haanji.pipeline.language.negation import CLAUSE_ENDS, Term, bind
 from haanji.pipeline.language.packs import language_code
 from haanji.pipeline.language.phrases import UNKNOWN
@@ -15,9 +16,8 @@ from haanji.pipeline.language.words import MARKS, QUESTION
 
 _URGENT = ("do_not_call", "no_recording", "wrong_number", "human", "robot", "language", "who")
 _BEFORE_OWN = (*_URGENT, "callback", "repeat", "wait")
-_AFTER_OWN = ("someone_else", "not_ordered", "cancel", "confirm", "goodbye", "hello")
+_AFTER_OWN = ("someone_else", "not_ordered", UNDO, "change", AFFIRM, "goodbye", "hello")
 BUILT_IN_INTENTS = _BEFORE_OWN + _AFTER_OWN
-_UNTELLING = MARKS | {"glue", "loose", "subject", "polite", "closer", "want", "request", "reaction", "soft"}
 AN_ACTION = "an action"
 """What a question is about when no intent names it."""
 _SWITCH_WORDS = 3
@@ -41,8 +41,14 @@ class Meaning:
     """It seems to state something that was not understood."""
     denies: bool = False
     """It holds a negative, whatever that belongs to."""
-    invites: bool = False
-    """It asks the agent to speak: "go on", "I can hear you"."""
+    signs: frozenset[str] = frozenset()
+    """The kinds of word that it holds, such as `invite` or `contrast`."""
+    leans_yes: bool = False
+    """Some word says yes and none speaks against it, though others may be unaccounted for."""
+    may_only_listen: bool = False
+    """Its yes may mean no more than "I can hear you", or open some other remark."""
+    firm: frozenset[str] = frozenset()
+    """The intents whose whole clause was understood."""
 
     @property
     def intent(self) -> str | None:
@@ -50,27 +56,49 @@ class Meaning:
 
 
 class Understander:
-    """`intents` are a profile's own, with example phrases; `folder` holds its own languages."""
+    """The rules. `intents` are a profile's own, with example phrases; `folder` holds its own languages."""
 
     def __init__(
-        self, intents: Mapping[str, Iterable[str]] | None = None, folder: Path | None = None
+        self,
+        intents: Mapping[str, Iterable[str]] | None = None,
+        folder: Path | None = None,
+        speaking: str = "",
     ) -> None:
-        examples = {name: list(phrases) for name, phrases in (intents or {}).items()}
-        self.lexicon = lexicon(folder).with_intents(examples)
-        own = [name for name in examples if name not in BUILT_IN_INTENTS]
+        self.examples = {name: tuple(phrases) for name, phrases in (intents or {}).items()}
+        self.folder = folder
+        self._plain = lexicon(folder, speaking)
+        self.lexicon = self._plain.with_intents(self.examples)
+        own = [name for name in self.examples if name not in BUILT_IN_INTENTS]
         self._rank = {name: rank for rank, name in enumerate((*_BEFORE_OWN, *own, *_AFTER_OWN))}
-        self._plain = lexicon(folder)
-        self._topics = {name: [self._topic(text) for text in texts] for name, texts in examples.items()}
+        self._in_language = {speaking: self}
+
+    def in_language(self, lang: str) -> "Understander":
+        """The rules for a call in this language, which differ only if its pack is marked `alone`."""
+        code = language_code(lang)
+        speaking = code if code in alone_languages(self.folder) else ""
+        if speaking not in self._in_language:
+            self._in_language[speaking] = Understander(self.examples, self.folder, speaking)
+        return self._in_language[speaking]
 
     def understand(
-        self, text: str, *, yes_no: bool = True, about: str | None = None, names: Iterable[str] = ()
+        self,
+        text: str,
+        *,
+        yes_no: bool = True,
+        about: str | None = None,
+        undoes: bool = False,
+        names: Iterable[str] = (),
     ) -> Meaning:
-        """`about` is the intent that a yes would carry out. `names` are words that change no answer."""
-        meaning = self._read(text, yes_no, about, names)
+        """`about` is the intent that a yes would carry out, and `undoes` says that it takes something back.
+
+        `names` are words that change no answer.
+        """
+        weigh = partial(Evidence, yes_no=yes_no, about=about, undoes=undoes or about == UNDO)
+        meaning = self._read(text, weigh, names)
         if meaning.answer not in ("yes", None) or (run_on := _FULL_STOP.sub(" ", text)) == text:
             return meaning
         # Recognisers put a full stop at any pause: "Yes, go ahead. With the order." A yes must do without it.
-        joined = self._read(run_on, yes_no, about, names)
+        joined = self._read(run_on, weigh, names)
         return joined if "yes" in (meaning.answer, joined.answer) else meaning
 
     def consent(self, text: str, about: str | None = None) -> bool | None:
@@ -78,27 +106,42 @@ class Understander:
         answer = self.understand(text, about=about or AN_ACTION).answer
         return {"yes": True, "no": False}.get(answer or "")
 
-    def _read(self, text: str, yes_no: bool, about: str | None, names: Iterable[str]) -> Meaning:
+    def asks_for(self, text: str, intent: str) -> bool:
+        """Whether words clearly ask for something: the rules account for the whole clause that does."""
+        meaning = self.understand(text, yes_no=False)
+        return intent in meaning.intents and intent in meaning.firm
+
+    def _read(self, text: str, weigh: Callable[..., Evidence], names: Iterable[str]) -> Meaning:
         tokens = self.lexicon.tokens(text)
         terms = self.terms(tokens, names)
         trails = bool(self.trails(tokens))
-        said = Evidence(terms, yes_no, about, trails)
+        said = weigh(terms, trails=trails)
         answer = said.answer()
-        intents = tuple(sorted(said.intents(answer), key=lambda name: (self._rank.get(name, 0), name)))
-        clear = (answer in ("yes", "no") or bool(intents)) and not trails
-        language = said.language if "language" in intents else None
+        intents = self.ranked(said.intents(answer))
         return Meaning(
-            answer,
-            intents,
-            frozenset(said.negated),
-            said.question,
-            language,
-            said.unknown,
-            clear,
-            said.tells,
+            answer=answer,
+            intents=intents,
+            negated=frozenset(said.negated),
+            question=said.question,
+            language=said.language if "language" in intents else None,
+            unknown=said.unknown,
+            clear=(answer in ("yes", "no") or bool(intents)) and not trails,
+            tells=said.tells,
             denies=any(term.role in NEGATORS for term in terms),
-            invites="invite" in said.signs,
+            signs=frozenset(said.signs),
+            leans_yes=answer == "yes" or said.leans_yes(),
+            may_only_listen=said.may_only_listen(),
+            firm=_firm_intents(terms) if intents else frozenset(),
         )
+
+    def ranked(self, intents: Iterable[str]) -> tuple[str, ...]:
+        return tuple(sorted(intents, key=lambda name: (self._rank.get(name, 0), name)))
+
+    def words_in(self, text: str, *roles: str) -> list[str]:
+        """The words of a text that play one of these roles."""
+        tokens = self.lexicon.tokens(text)
+        spans = (span for span in self.lexicon.phrases.scan(tokens) if span.label in roles)
+        return [word for span in spans for word in tokens[span.start : span.end]]
 
     def terms(self, tokens: list[str], names: Iterable[str] = ()) -> list[Term]:
         terms, clause_start = [], 0
@@ -137,38 +180,23 @@ class Understander:
                 return tags.get(code)
         return None
 
-    def match_intent(self, text: str, among: Iterable[str]) -> str | None:
-        """The one intent whose example shares most of its telling words with the text, in any order."""
-        if self.understand(text).denies:
-            return None
-        heard = self._topic(text)
-        scores = {
-            name: max(
-                (
-                    len(topic & heard)
-                    for topic in self._topics.get(name, ())
-                    if len(topic & heard) * 2 > len(topic)
-                ),
-                default=0,
-            )
-            for name in among
-        }
-        best = [name for name, score in scores.items() if score and score == max(scores.values())]
-        return best[0] if len(best) == 1 else None
-
-    def _topic(self, text: str) -> set[str]:
-        tokens = self._plain.tokens(text)
-        return {
-            word.removesuffix("s")
-            for label, start, end in self._plain.phrases.scan(tokens)
-            if label not in _UNTELLING
-            for word in tokens[start:end]
-        }
-
 
 @cache
-def understander(folder: Path | None) -> Understander:
-    return Understander(folder=folder)
+def _plain_understander(folder: Path | None, speaking: str) -> Understander:
+    return Understander(folder=folder, speaking=speaking)
+
+
+def understander(folder: Path | None, lang: str = "") -> Understander:
+    """One with the built-in intents alone, for a call in this language."""
+    code = language_code(lang)
+    return _plain_understander(folder, code if code in alone_languages(folder) else "")
+
+
+def _firm_intents(terms: list[Term]) -> frozenset[str]:
+    """The intents that stand in a clause with no unknown word in it."""
+    clauses = ([term.role for term in part] for _, part in groupby(terms, lambda term: term.role in MARKS))
+    roles = (role for clause in clauses if UNKNOWN not in clause for role in clause)
+    return frozenset(role.removeprefix(INTENT) for role in roles if role.startswith(INTENT))
 
 
 def understand(

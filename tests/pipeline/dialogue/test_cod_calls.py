@@ -54,7 +54,7 @@ async def test_hindi_is_all_in_devanagari():
         ("en", ["No"], None),
         ("en", ["Yes", "No"], None),
         ("en", ["Yes", "No", "Yes, cancel it, it costs too much"], None),
-        ("en", ["Yes", "Cancel it, I found it cheaper, yes I am sure", "Yes"], None),
+        ("en", ["Yes", "Cancel it, I found it cheaper, yes I am sure"], None),
         ("en", [*TO_THE_LAST_QUESTION, "Maybe"], None),
         ("en", [*TO_THE_LAST_QUESTION, "Yes, if I get a refund"], None),
         ("en", [*TO_THE_LAST_QUESTION, "No", "Yes"], "confirmed"),

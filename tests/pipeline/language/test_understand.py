@@ -146,8 +146,6 @@ def test_a_profiles_own_intents():
     assert reader.understand("सीमेंट kitna bacha है?").intent == "stock"
     assert reader.understand("don't check stock").negated == {"stock"}
     assert reader.understand("scrap it", about="cancel").answer == "yes"
-    assert reader.match_intent("the stocks, could you check them", ["stock"]) == "stock"
-    assert reader.match_intent("do not check my stock", ["stock"]) is None
     assert understand("kitna bacha hai").intent is None
 
 

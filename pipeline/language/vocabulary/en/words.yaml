@@ -243,21 +243,34 @@ languages:
     (dont|do not|cant|cannot) (speak|understand|know) english, no english"
 
 machines:
-  voicemail: "voicemail, voice mail, mailbox, mail box, answering machine, (leave|record) * message,
-    leave your (name|number|details), (after|at) the (tone|beep), (youve|you have) reached, finished recording,
-    (cant|cannot|unable to|not able to|not available to) (take|answer) your call, (cant|cannot) (come|get) to the phone,
-    (missed|miss) your call, voice (message|messaging) (system|service), your call has been forwarded"
-  network: "(number|person|subscriber|customer|party|phone) [that|which] (you are|youre|you have|youve|you) (calling|called|dialled|dialed|dialing|dialling|trying),
-    (is|currently|either) switched off, (is|currently) (not reachable|unreachable), out of [the|network] coverage,
-    (not in|out of|no longer in) service, please check the number, (number|dialled number) (does not|doesnt) exist,
-    call (cannot|could not|cant) be completed, all (lines|circuits|routes) * busy, incoming (calls|call facility),
-    please try (again later|your call|after some time), subscriber"
-  screening: "screening (service|calls|this call|assistant), call (screening|screen), google assistant,
-    (say|state|record|tell me) your name and * (reason|why|purpose), (state|record) your name (after|and),
-    reason for (calling|your call), (see|check) if (this person|they) (is|are) available, truecaller assistant"
+  # Only a recording says these.
+  voicemail: "(reached|forwarded to|welcome to|is) * (voicemail|voice mail|mailbox|mail box|answering machine),
+    (voicemail|voice mail|mailbox|mail box) (of|for|box|service|system|is full), (after|at|following) the (tone|beep|signal),
+    (youve|you have) reached, finished recording, record * message, voice (message|messaging) (system|service),
+    your call has been forwarded"
+  network: "(number|subscriber|customer) [that|which] (you are|youre|you have|youve|you) (calling|called|dialled|dialed|dialing|dialling|trying),
+    (not in|out of|no longer in) service, (number|dialled number) (does not|doesnt) exist, call (cannot|could not|cant) be completed,
+    all (lines|circuits|routes) * busy, incoming call facility, subscriber"
+  screening: "screening (service|calls|this call|assistant), call (screening|screen), (google|truecaller) assistant, bixby,
+    (virtual|automated|automatic|calling|call|ai) assistant, automated voice, your (voice|speech) (to|into) text,
+    (say|state|record) your name and * (reason|why|purpose), (state|record) your name (after|and),
+    (see|check) if (this person|they) (is|are) available"
   hold: "(put|placed|kept) (your|the) call on hold, call (is|has been) [put|placed] on hold, (please|to) stay on the line,
     your call is important, please continue to hold, (all|all of) our (agents|executives|representatives|lines),
     next available (agent|representative|executive), please (hold|wait) while"
+  menu: "(press|dial) (0|1|2|3|4|5|6|7|8|9|zero|one|two|three|four|five|six|seven|eight|nine|star|hash|pound), following options, main menu"
+  recording: "(person|party|phone|user) [that|which|who] (you are|youre|you have|youve|you) (calling|called|dialled|dialed|dialing|dialling|trying|reached),
+    this person is"
+  # People say these too, so they only add to other signs.
+  message: "(leave|drop) * message, leave your (name|number|details), voicemail, voice mail, mailbox, mail box, answering machine"
+  unavailable: "(cant|cannot|unable to|not able to|not available to) (take|answer) (your|the) call, (cant|cannot) (come|get) to the phone,
+    (missed|miss) your call, not available, unavailable, (ill|i will) get back to you"
+  unreachable: "switched off, not reachable, unreachable, out of [the|network] coverage, check the number, incoming calls,
+    (try|call) (again later|your call|after some time|later), not (answering|responding), (on|attending) another call,
+    speaking to someone else"
+  enquiry: "(say|state|tell me|tell us|give|share|have|know|ask|record) your name, who (is|are) (calling|this|you), whos (calling|this), who you are,
+    who * (speaking|talking) (to|with), why (youre|you are|are you) calling, (reason|purpose) (for|of) (calling|your call|the call|this call),
+    what * (about|regarding), (calling|call is) (about|regarding)"
 
 common: "date arrive reach where when many which wrong charge charges shipping returned size colour tracking
   about also any ask back because bought buy cheaper come coming cost day days delivery does find found get give going had

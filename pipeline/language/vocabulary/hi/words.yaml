@@ -386,14 +386,21 @@ languages:
     hindi (mein|me) (mat|nahi)"
 
 machines:
-  voicemail: "(beep|tone) ka baad, (sandesh|संदेश|message) (chhod|chhode|chhodein|छोड|छोडें|छोडिए|छोडे|record), (वॉइस|वॉयस) मेल"
-  network: "(jis|जिस) (number|insaan|ग्राहक|उपभोक्ता), dial kiya (gaya|गया|hua|हुआ), aapka (dwara|द्वारा), switch off hai,
-    (pahunch|पहुंच) (se|ka) (bahar|baahar|बाहर), coverage (kshetra|क्षेत्र|area|एरिया), (upbhokta|उपभोक्ता),
-    (samay|der|देर) (baad|पश्चात) * (prayas|प्रयास), (punah|पुनः|पुन) (prayas|प्रयास), number (ka|ki) (jaanch|जांच),
-    number * (maujood|मौजूद|manya|मान्य|upyog mein|उपयोग mein|seva mein|सेवा mein) nahi, (anya|अन्य) call par vyast,
-    (sabhi|सभी) (line|लाइनें|linein) vyast, (uttar|उत्तर) nahi dijiye raha"
-  screening: "(apna|अपना) (naam|नाम) aur * (karan|kaaran|कारण|wajah|वजह), call karna ka (karan|kaaran|कारण)"
+  # Only a recording says these.
+  voicemail: "(beep|tone) ka baad, (sandesh|संदेश) (chhod|chhode|chhodein|छोड|छोडें|छोडिए|छोडे|record), message record"
+  network: "(jis|जिस) (number|ग्राहक|उपभोक्ता), dial kiya (gaya|गया|hua|हुआ), aapka (dwara|द्वारा), coverage (kshetra|क्षेत्र|area|एरिया),
+    (upbhokta|उपभोक्ता), (samay|der|देर) (baad|पश्चात) * (prayas|प्रयास), (punah|पुनः|पुन) (prayas|प्रयास),
+    number * (maujood|मौजूद|manya|मान्य|upyog mein|उपयोग mein|seva mein|सेवा mein) nahi, (sabhi|सभी) (line|लाइनें|linein) vyast"
+  screening: "(apna|अपना) (naam|नाम) aur * (karan|kaaran|कारण|wajah|वजह), (assistant|असिस्टेंट|sahayak|सहायक) (hoon|हूं)"
   hold: "call [ko] hold (par|pe), line (par|pe) (bane|बने), (kripya|कृपया) (pratiksha|प्रतीक्षा), call * (mahatvapurn|महत्वपूर्ण)"
+  menu: "dabayein, dabaye, dabaen, दबाएं, दबाये, दबायें, दबाइए"
+  recording: "(jis|जिस) insaan"
+  # People say these too, so they only add to other signs.
+  message: "message (chhod|chhode|chhodein|छोड|छोडें|छोडिए|छोडे), (वॉइस|वॉयस) मेल"
+  unavailable: "(uplabdh|उपलब्ध) nahi"
+  unreachable: "switch off, (pahunch|पहुंच) (se|ka) (bahar|baahar|बाहर), number ka (jaanch|जांच), (anya|अन्य) call par vyast,
+    (uttar|उत्तर) nahi dijiye raha"
+  enquiry: "call karna ka (karan|kaaran|कारण), (apna|अपना|aapka) (naam|नाम), kaun bol, aap kaun, kyun call, (kis|किस) (bare|baare|बारे) mein"
 
 common: "aayega aayegi milega milegi paisa paise rupaye ghar wala wali liye saath gaya gayi karta karti karte hota hoti kyunki
   jo yahan wahan din naam mehnga sasta dusra doosra apna unka uska iska nahi sakta batana jayega"
