@@ -9,7 +9,7 @@ RESULTS = ROOT / "bench" / "results"
 ACCURACY = (
     "test_long_call.py",
     "test_turns.py",
-    "test_turn_model.py",
+    "test_endpointing.py",
     "test_recognition.py",
     "test_media.py::test_one_word",
     "test_media.py::test_echo",
