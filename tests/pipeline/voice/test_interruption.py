@@ -1,5 +1,6 @@
 import asyncio
 
+import numpy as np
 import pytest
 
 from haanji.media.channel import Channel
@@ -35,6 +36,37 @@ async def test_an_objection_stops_the_agent_and_is_never_consent(objection, kind
         assert await call.stop_ms() <= limit_ms
         await call.wait(2000)
     assert call.dialogue.heard == [Heard(objection, early=True)]
+
+
+def levels_db(call, since_ms):
+    """The agent's level in each frame since then, against its usual one."""
+    peaks = np.abs(call.wire.heard()).reshape(-1, 160).max(axis=1)
+    return 20 * np.log10(peaks[since_ms // 20 :] / peaks.max() + 1e-9)
+
+
+def dips(call, since_ms):
+    return int((np.diff((levels_db(call, since_ms) < -6).astype(int), prepend=0) == 1).sum())
+
+
+@pytest.mark.parametrize("kind", ["local", "stream", "blind"])
+async def test_the_voice_dips_at_once_and_comes_back_after_a_backchannel(kind):
+    async with reading_back() as call:
+        call.ears.kind, since_ms = kind, call.now_ms
+        await call.say("haan")
+        await call.wait(600)
+    levels = levels_db(call, since_ms)
+    assert levels[100 // 20] <= -10 and levels.min() >= -13 and levels[-1] > -1
+    assert dips(call, since_ms) == 1
+
+
+@pytest.mark.parametrize(("db", "most"), [(0, 2), (-20, 0)])
+async def test_noise_does_not_make_the_voice_flutter(db, most):
+    async with reading_back() as call:
+        since_ms = call.now_ms
+        for _ in range(7):
+            await call.say("_", word_ms=200, db=db)
+            await call.wait(500)
+    assert dips(call, since_ms) == most
 
 
 @pytest.mark.parametrize("state", ["working", "stalled"])

@@ -3,7 +3,9 @@ from contextlib import asynccontextmanager
 import numpy as np
 import pytest
 
+from haanji.pipeline.dialogue.contract import Heard, PressKeys
 from haanji.telephony.events import Answered, Digit, Ended, EndReason, MachineDetected, Ringing
+from tests.pipeline.dialogue.talk import talking
 from tests.pipeline.voice.stage import GREETING, Call, Script
 
 BEEP = (8000 * np.sin(2 * np.pi * 1000 * np.arange(3200) / 8000)).astype(np.int16)
@@ -138,6 +140,87 @@ async def test_a_screener_gets_name_and_purpose_and_the_person_gets_the_greeting
         await call.answer("yes")
     assert call.said("agent")[:2] == ["This is Priya, about an order.", GREETING]
     assert [heard.text for heard in call.dialogue.heard] == ["yes"]
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "the person you are calling is busy | may I know your name and what this is about",
+        "I'm a virtual assistant for the person you're trying to reach | can you say what you're calling about",
+        "I'm using Bixby to turn your voice into text | if you want to go on please stay on the line",
+        "please stay on the line | tell me who is calling and I will pass it on",
+        "Asha does not pick up numbers she does not know | so please say who you are after this",
+        "जिस व्यक्ति को आप कॉल कर रहे हैं वे व्यस्त हैं | कृपया अपना नाम बताइए",
+    ],
+)
+async def test_any_makers_screener_is_told_who_we_are_and_waited_behind(words):
+    async with answered() as call:
+        for sentence in words.split("|"):
+            await call.say(sentence, word_ms=240)
+            await call.wait(600)
+        await call.wait(15_000)
+        assert not call.over
+    assert call.said("agent") == ["This is Priya, about an order."]
+
+
+@pytest.mark.parametrize("opening", [SCREENER, "if you re court your aim and raisin for calling"])
+@pytest.mark.parametrize("thanks", ["thanks", "tanks", "yes"])
+@pytest.mark.parametrize("stay", ["please stay on the line", "please say online"])
+async def test_the_mailbox_behind_a_screener_is_found_whatever_was_misheard(opening, thanks, stay):
+    async with talking(greet=False) as talk, Call(talk.dialogue, log=talk.log) as call:
+        call.line.emit(Answered())
+        for words in (opening, thanks if opening == SCREENER else "tanks", stay):
+            await call.say(words, word_ms=240)
+            await call.wait(1500)
+            await call.until(lambda: call.agent.over, 15_000)
+        await call.say("this person is not available please reply after the tone", word_ms=240)
+        assert await call.until(lambda: call.over, 1000)
+    assert (call.ending.reason, talk.outcome) == (EndReason.VOICEMAIL, None)
+    assert "sunglasses" not in " ".join(call.said("agent"))
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "I can't take your call now because I'm driving",
+        "please try after some time",
+        "sorry I missed your call my phone was switched off",
+        "I am not available just leave me a message",
+        "you have reached Rahul",
+        "who is calling and what is the reason for your call",
+        "मेरा फोन switch off है बाद में call करना",
+    ],
+)
+@pytest.mark.parametrize("start_ms", [200, 2000, 5000], ids=["at once", "over the greeting", "after it"])
+async def test_a_person_who_talks_like_a_recording_is_not_hung_up_on(words, start_ms):
+    async with answered() as call:
+        await call.wait(start_ms)
+        await call.say(words, word_ms=240)
+        await call.wait(1500)
+        await call.until(lambda: call.agent.over, 15_000)
+        await call.answer("yes")
+        await call.wait(10_000)
+        assert not call.over
+
+
+async def test_a_mailbox_that_talks_like_a_person_is_known_by_its_silence():
+    async with answered() as call:
+        await call.say("hi I can't take your call leave a message")
+        assert await call.until(lambda: call.over, 12_000)
+    assert call.ending.reason is EndReason.VOICEMAIL
+
+
+@pytest.mark.parametrize(
+    "words", ["for bookings press 1 for anything else press 2", "please stay on the line"]
+)
+async def test_with_menus_on_a_menu_is_a_turn_and_is_not_greeted(words):
+    async with Call(Script([[PressKeys("1")]]), menus=True) as call:
+        call.line.emit(Answered())
+        await call.say(words, word_ms=800)
+        await call.wait(3000)
+        assert not call.over
+    assert (call.dialogue.heard, call.said("agent")) == ([Heard(words)], [])
+    assert call.wire.heard().any(), "the key's tone"
 
 
 async def test_a_looping_hold_message_ends_in_a_timeout():

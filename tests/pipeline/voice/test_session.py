@@ -12,7 +12,7 @@ from haanji.media.memory import MemoryWire
 from haanji.media.recorder import Recorder
 from haanji.media.samples import SAMPLES_PER_MS
 from haanji.media.tones import key_tone
-from haanji.pipeline.dialogue.contract import Hangup, Heard, StopRecording, Transfer
+from haanji.pipeline.dialogue.contract import Hangup, Heard, PressKeys, StopRecording, Transfer
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.record import MemoryLog
 from haanji.pipeline.transcript import Transcript
@@ -27,6 +27,7 @@ from tests.pipeline.voice.stage import (
     Speech,
     greeted,
     reading_back,
+    say,
 )
 from tests.support import no_collector, until
 
@@ -273,6 +274,38 @@ async def test_a_transfer_follows_its_announcement_and_a_failed_one_keeps_the_ca
     assert transfers == [("+918040000001", "One moment.")]
     assert call.ending.reason is (EndReason.TRANSFERRED if works else EndReason.CALLER_HANGUP)
     assert call.dialogue.cues["transfer_failed"] == (not works)
+
+
+async def test_a_warm_transfers_summary_is_voiced_for_the_person_and_not_for_the_caller():
+    async def transfer(target, summary):
+        summaries.append(summary)
+        return True
+
+    summaries = []
+    async with greeted(["One moment.", Transfer("+918040000001", say("Asha wants a refund."))]) as call:
+        call.line.transfer = transfer
+        await call.answer("a human please")
+        await call.wait(4000)
+    assert (summaries[0].text, summaries[0].audio.duration_ms) == ("Asha wants a refund.", 1200)
+    assert call.said("agent")[1:] == ["One moment."]
+
+
+async def test_keys_are_pressed_once_the_words_before_them_have_been_heard():
+    async with greeted(["One moment.", PressKeys("12"), "Done."]) as call:
+        pressed = []
+        call.line.send_digits = lambda keys: not pressed.append((keys, call.now_ms - call.agent.started_ms))
+        await call.answer("yes")
+        await call.hear_out()
+    assert (pressed, call.said("agent")[1]) == ([("12", 600)], "One moment. Done.")
+
+
+async def test_noise_brings_one_nudge_forward_and_does_not_run_through_the_rest():
+    async with greeted() as call:
+        await call.say("_")
+        assert await call.gap_ms() <= 1100
+        await call.hear_out()
+        await call.say("_")
+        assert await call.gap_ms() >= 2600
 
 
 async def test_pipecat_processors_see_user_turns_and_not_backchannels(monkeypatch):
