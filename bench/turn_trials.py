@@ -3,6 +3,7 @@
 import asyncio
 from collections import deque
 from contextlib import asynccontextmanager
+from dataclasses import replace
 from statistics import median
 
 import numpy as np
@@ -19,6 +20,7 @@ from haanji.pipeline.speech.settings import SpeechSettings
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.pipeline.voice.rehearsal import Humming, MemoryLine, Rehearsal
 from haanji.telephony.events import Answered
+from tests.pipeline.dialogue.talk import talking
 from tests.pipeline.voice.stage import Script
 from tests.support import public_data
 
@@ -92,6 +94,13 @@ class Recorded(Humming):
             super().speak(phrase, sink, on_failure)
 
 
+class Brisk(Humming):
+    """Gets through a long reply quickly, for trials of what comes after it."""
+
+    def speak(self, phrase, sink, on_failure):
+        super().speak(replace(phrase, text="a phrase"), sink, on_failure)
+
+
 class Trial(Rehearsal):
     def __init__(self, engine, opening, expectation, wire, audio, settings):
         self.log, self.wire = MemoryLog(), wire or MemoryWire()
@@ -116,6 +125,31 @@ async def trial(engine, opening="Ready?", expectation=None, wire=None, audio=Non
         await call.hear_out()
         await call.wait(200)
         yield call
+
+
+@asynccontextmanager
+async def order_call(engine, wire=None):
+    """The real order-confirmation profile, just after its greeting."""
+    async with talking(greet=False) as talk:
+        speech, line = Brisk(engine.for_call("en-IN", None, talk.log)), MemoryLine(wire or MemoryWire())
+        async with Rehearsal(line, talk.dialogue, speech, talk.log, TurnSettings()) as call:
+            line.emit(Answered())
+            await call.hear_out()
+            await call.wait(200)
+            yield talk, call
+
+
+async def say(call, clip):
+    """Plays a clip, and hears out any reply to it."""
+    call.line.wire.feed(clip)
+    await call.wait(call.line.wire.pending_ms + 200)
+    await call.until(lambda: not call.session.turns.speech_pending, 6000)
+    await call.until(lambda: call.session.turns.agent.over, 20_000)
+    await call.wait(200)
+
+
+def at_rms(clip, rms):
+    return (clip * (rms / speech_rms(clip))).clip(-32768, 32767).astype(np.int16)
 
 
 async def each(run, cases):

@@ -42,20 +42,12 @@ UNHEARD_WORDS = 1
 
 
 async def run_text_session(
-    line: TextLine,
-    dialogue: Dialogue,
-    log: CallLog,
-    settings: TurnSettings | None = None,
-    *,
-    silence_s: float | None = None,
-    limit_s: float | None = None,
-    spoken: bool = False,
+    line: TextLine, dialogue: Dialogue, log: CallLog, settings: TurnSettings | None = None
 ) -> Ending:
     """Converses until either side ends it. Always hangs up the line and closes the dialogue."""
-    settings = settings or TurnSettings().model_copy(update={"max_call_s": limit_s or 14_400})
+    settings = settings or TurnSettings()
     if line.silence_s is not None and "silence_s" in settings.model_fields_set:
         line.silence_s = settings.silence_s
-    line.voiced |= spoken
     session = _Session(line, dialogue, log, settings)
     try:
         ending = await session.run()

@@ -16,6 +16,8 @@ AUDIBLE = 200
 """The smallest sample that counts as the agent's sound: 44 dB under full scale."""
 AGENT_DONE_S = 0.9
 """Longer than any pause inside one of the agent's turns."""
+PATIENT_DONE_S = 2.2
+HANG_UP_S = 1.8
 PATIENCE_S = 12.0
 """How long to wait for an agent who says nothing."""
 
@@ -56,12 +58,12 @@ class Customer:
     ) -> None:
         """`noise_db` is the speech's level over white noise; `loss` the share of frames that go missing.
 
-        A `patient` customer is the only one on the agent's own clock, and so can tell the end of a turn from
-        a gap that a busy machine leaves inside it.
+        A `patient` customer waits out the gaps that a busy machine can leave inside the agent's turn.
         """
         self.exchanges: list[Exchange] = []
         self.greeting_ms: float | None = None
-        self._line, self._clock, self._patient = line, clock, patient
+        self._line, self._clock = line, clock
+        self._done_s = PATIENT_DONE_S if patient else AGENT_DONE_S
         self._clips = deque(_keys(step) if isinstance(step, str) else step for step in steps)
         self._random = np.random.default_rng(seed)
         self._loss = loss
@@ -119,14 +121,12 @@ class Customer:
         """An ear has no buffer."""
 
     def _take_turn(self, now: float) -> None:
-        if self._patient and self._clock.speaking:
-            self._quiet_from = now
         quiet_s = now - self._quiet_from
         if not self._clips:
             # A farewell is followed by the agent's own hang-up, so give it time to come.
-            if quiet_s > (3 * AGENT_DONE_S if self._heard_agent else PATIENCE_S):
+            if quiet_s > (self._done_s + HANG_UP_S if self._heard_agent else PATIENCE_S):
                 self._finished.set()
-        elif quiet_s > (AGENT_DONE_S if self._heard_agent else PATIENCE_S):
+        elif quiet_s > (self._done_s if self._heard_agent else PATIENCE_S):
             clip = self._clips.popleft()
             self._saying = np.pad(clip, (0, -len(clip) % FRAME_SAMPLES))
             self._last_sound_at = now + last_sound(clip) / RATE

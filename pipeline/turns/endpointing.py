@@ -5,7 +5,7 @@ from pathlib import Path
 from haanji.pipeline.dialogue.contract import Heard
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.cues import holds_turn, listener_kind, may_end, only_greets
-from haanji.pipeline.language.numbers import parse_digits
+from haanji.pipeline.language.numbers import MOBILE_DIGITS, parse_digits
 from haanji.pipeline.language.words import words
 from haanji.pipeline.turns.decisions import Agenda, Speculate
 from haanji.pipeline.turns.pending_speech import PendingSpeech
@@ -48,16 +48,25 @@ class Endpointer:
         return speech.after_stir(speech.end_ms + self._wait_ms)
 
 
+def digits_given(digits: str, expectation: Expectation) -> int:
+    """How many of the digits asked for these are. No mobile number starts with 0, so that is its prefix."""
+    if expectation.length == MOBILE_DIGITS and digits.startswith("0"):
+        return len(digits) - 1
+    return len(digits)
+
+
 def wait_by_words(
     text: str, expectation: Expectation, clear: bool, settings: TurnSettings, vocabulary: Path | None
 ) -> int | None:
     """The pause in milliseconds, or None when the words leave it open."""
     count = len(words(text))
     if expectation.kind == "digits":
-        digits = len(parse_digits(text, vocabulary))
+        digits = digits_given(said := parse_digits(text, vocabulary), expectation)
         missing = 1 if expectation.length is None else expectation.length - digits
         if missing <= 0 and not holds_turn(text, vocabulary):
-            return DIGITS_MS
+            # Ten digits that start with 91 are a whole number, or the country code and most of one.
+            unsure = expectation.length == MOBILE_DIGITS and digits < 12 and said.startswith("91")
+            return settings.hold_ms if unsure else DIGITS_MS
         if digits and missing == 1 and count >= (expectation.length or 0):
             return settings.hold_ms  # Probably all of them, with one misheard.
         # A word or two without a digit is an "okay" before them, or a misheard one.

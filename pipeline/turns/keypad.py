@@ -3,6 +3,7 @@
 from haanji.pipeline.dialogue.contract import Heard
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.turns.decisions import Agenda, CallerTurn, Note
+from haanji.pipeline.turns.endpointing import digits_given
 
 SAME_PRESS_MS = 500
 MAX_KEYS = 32
@@ -34,7 +35,7 @@ class Keypad:
         """The keys as a turn, once no more are expected."""
         last_ms = self._last[2]
         entry, ended, _ = self.keys.partition("#")
-        whole = ended or len(entry) >= (expectation.length or MAX_KEYS)
+        whole = ended or digits_given(entry, expectation) >= (expectation.length or MAX_KEYS)
         if not _takes_many(expectation):
             entry = self.keys[0]
         elif not entry:

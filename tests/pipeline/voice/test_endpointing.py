@@ -143,6 +143,15 @@ async def test_digits_in_groups_are_one_turn(groups, recognition_ms):
     assert [heard.text for heard in call.dialogue.heard[1:]] == [" ".join(groups).replace("_ ", "")]
 
 
+@pytest.mark.parametrize("first", ["0 9 8 7 6 5 4 3 2 1", "+91 9 8 7 6 5 4 3 2"])
+async def test_a_mobile_numbers_prefix_is_not_counted_among_its_digits(first):
+    async with greeted(["Your number?", Expectation("digits", 10)]) as call:
+        await call.answer("yes")
+        await call.hear_out()
+        await call.say(first)
+        assert await call.gap_ms(1000) == 1000
+
+
 async def test_too_few_digits_are_answered_after_the_hold():
     async with greeted(PIN) as call:
         await call.answer("yes")

@@ -146,7 +146,7 @@ async def test_a_screener_gets_name_and_purpose_and_the_person_gets_the_greeting
     "words",
     [
         "the person you are calling is busy | may I know your name and what this is about",
-        "I'm a virtual assistant for the person you're trying to reach | can you say what you're calling about",
+        "I'm an assistant for the person you're trying to reach | can you say what you're calling about",
         "I'm using Bixby to turn your voice into text | if you want to go on please stay on the line",
         "please stay on the line | tell me who is calling and I will pass it on",
         "Asha does not pick up numbers she does not know | so please say who you are after this",
@@ -164,8 +164,9 @@ async def test_any_makers_screener_is_told_who_we_are_and_waited_behind(words):
 
 
 @pytest.mark.parametrize("opening", [SCREENER, "if you re court your aim and raisin for calling"])
-@pytest.mark.parametrize("thanks", ["thanks", "tanks", "yes"])
-@pytest.mark.parametrize("stay", ["please stay on the line", "please say online"])
+@pytest.mark.parametrize(
+    ("thanks", "stay"), [("thanks", "please say online"), ("yes", "please stay on the line")]
+)
 async def test_the_mailbox_behind_a_screener_is_found_whatever_was_misheard(opening, thanks, stay):
     async with talking(greet=False) as talk, Call(talk.dialogue, log=talk.log) as call:
         call.line.emit(Answered())

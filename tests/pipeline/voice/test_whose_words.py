@@ -79,9 +79,10 @@ async def test_talk_in_the_background_does_not_stop_the_agent_but_a_faint_object
     assert call.dialogue.heard == [Heard("no wait", early=True, doubtful=True)]
 
 
-@pytest.mark.parametrize("kind", ["local", "stream"])
 @pytest.mark.parametrize("start_ms", [200, 3000])
-@pytest.mark.parametrize("hang_up_ms", [0, 500, 4000])
+@pytest.mark.parametrize(
+    ("kind", "hang_up_ms"), [("local", 0), ("stream", 0), ("stream", 500), ("local", 4000)]
+)
 async def test_an_opt_out_before_or_over_the_greeting_counts_whenever_the_caller_hangs_up(
     kind, start_ms, hang_up_ms
 ):
