@@ -52,6 +52,8 @@ class GatherLine(CarrierLine, TextLine):
 
     async def say(self, text: str, lang: str) -> None:
         self._lang = lang
+        if self._unsaid and self._unsaid[-1][1] == lang and self._unsaid[-1][0][-1] not in ".!?।":
+            text = f"{self._unsaid.pop()[0]} {text}"  # A model's sentence comes in pieces.
         self._unsaid.extend((part, lang) for part in textwrap.wrap(text, SAY_CHARACTERS))
 
     async def end_turn(self) -> None:
