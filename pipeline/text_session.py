@@ -69,7 +69,7 @@ class _Session:
         self._agenda = Agenda()
         self._keypad = Keypad(self._agenda, settings.next_digit_ms)
         self._machines = MachineDetector(dialogue, settings, outbound=line.info.direction == "outbound")
-        self._transcript = Transcript(log)
+        self._transcript = Transcript(log, dialogue.secrets)
         self._transcript.answered_ms = 0
         self._events: asyncio.Queue[LineEvent] = asyncio.Queue()
         self._cut = asyncio.Event()
@@ -85,7 +85,7 @@ class _Session:
     @property
     def may_record(self) -> bool:
         """A carrier's recording cannot be muted, so a secret costs all of it, as a refusal does."""
-        return not (self._refused or self._transcript.held_secret)
+        return not (self._refused or self._transcript.held_secret or self._dialogue.secrets.heard_any)
 
     def _receive(self, event: LineEvent) -> None:
         self._events.put_nowait(event)
@@ -219,7 +219,7 @@ class _Session:
                 elif self._cut.is_set() or self._line.ended.done():
                     self._early = self._unsent = True
                     break
-                else:
+                elif act.text:  # An empty phrase only closes a sentence.
                     self._said_at_ms = self._said_at_ms if self._said else self._now_ms()
                     self._said.append(act)
                     await self._line.say(act.spoken if self._line.voiced else act.text, act.lang)

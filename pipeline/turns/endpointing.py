@@ -9,7 +9,7 @@ from haanji.pipeline.language.numbers import MOBILE_DIGITS, parse_digits
 from haanji.pipeline.language.words import words
 from haanji.pipeline.turns.decisions import Agenda, Speculate
 from haanji.pipeline.turns.pending_speech import PendingSpeech
-from haanji.pipeline.turns.question import Question
+from haanji.pipeline.turns.question import Question, language
 from haanji.pipeline.turns.settings import TurnSettings
 
 DIGITS_MS = 300
@@ -38,7 +38,7 @@ class Endpointer:
         speech = self._speech
         if self._timed != (heard, speech.end_ms):
             self._timed, clear = (heard, speech.end_ms), self._question.is_clear(heard)
-            wait_ms = wait_by_words(heard.text, expectation, clear, self._settings, self._question.vocabulary)
+            wait_ms = wait_by_words(heard.text, expectation, clear, self._settings, *language(self._question))
             self._wait_ms = min(USUAL_MS, self._settings.max_wait_ms) if wait_ms is None else wait_ms
             self._to_draft = not clear
         draft_ms = speech.end_ms + max(self._wait_ms - DRAFT_LEAD_MS, DRAFT_AFTER_MS)
@@ -56,27 +56,32 @@ def digits_given(digits: str, expectation: Expectation) -> int:
 
 
 def wait_by_words(
-    text: str, expectation: Expectation, clear: bool, settings: TurnSettings, vocabulary: Path | None
+    text: str,
+    expectation: Expectation,
+    clear: bool,
+    settings: TurnSettings,
+    folder: Path | None,
+    lang: str = "",
 ) -> int | None:
     """The pause in milliseconds, or None when the words leave it open."""
     count = len(words(text))
     if expectation.kind == "digits":
-        digits = digits_given(said := parse_digits(text, vocabulary), expectation)
+        digits = digits_given(said := parse_digits(text, folder), expectation)
         missing = 1 if expectation.length is None else expectation.length - digits
-        if missing <= 0 and not holds_turn(text, vocabulary):
+        if missing <= 0 and not holds_turn(text, folder, lang):
             # Ten digits that start with 91 are a whole number, or the country code and most of one.
             unsure = expectation.length == MOBILE_DIGITS and digits < 12 and said.startswith("91")
             return settings.hold_ms if unsure else DIGITS_MS
         if digits and missing == 1 and count >= (expectation.length or 0):
             return settings.hold_ms  # Probably all of them, with one misheard.
         # A word or two without a digit is an "okay" before them, or a misheard one.
-        if digits or (count <= 3 and listener_kind(text, vocabulary) != "objection"):
+        if digits or (count <= 3 and listener_kind(text, folder, lang) != "objection"):
             return settings.next_digit_ms
-    if expectation.kind == "address" and listener_kind(text, vocabulary) in ("other", "empty"):
+    if expectation.kind == "address" and listener_kind(text, folder, lang) in ("other", "empty"):
         return settings.hold_ms
-    if holds_turn(text, vocabulary):
-        return settings.max_wait_ms if may_end(text, vocabulary) and not clear else settings.hold_ms
-    if only_greets(text, vocabulary):
+    if holds_turn(text, folder, lang):
+        return settings.max_wait_ms if may_end(text, folder, lang) and not clear else settings.hold_ms
+    if only_greets(text, folder, lang):
         return UNFINISHED_MS
     # "No" is often only the start of an answer to an open question.
     if clear and (count > 1 or expectation.kind != "open"):

@@ -9,7 +9,7 @@ from enum import Enum, auto
 
 from haanji.pipeline.language.cues import RECORDED, MachineKind, asks_to_stop, machine_phrases
 from haanji.pipeline.turns.decisions import CallerTurn, End
-from haanji.pipeline.turns.question import Question
+from haanji.pipeline.turns.question import Question, language
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.telephony.events import EndReason
 
@@ -46,7 +46,7 @@ class MachineDetector:
         return self._enabled and not self._answers
 
     def kind(self, text: str, timing: Timing) -> MachineKind | None:
-        found = machine_phrases(text, self._question.vocabulary) if self.listening and text else None
+        found = machine_phrases(text, *language(self._question)) if self.listening and text else None
         if not found:
             return None
         if timing is Timing.BEFORE_ANSWER:
@@ -73,21 +73,21 @@ class MachineDetector:
 
     def may_be_recorded(self, text: str, timing: Timing) -> bool:
         """Whether a beep or a silence after these words would show that they were a mailbox's."""
-        found = machine_phrases(text, self._question.vocabulary).keys()
+        found = machine_phrases(text, *language(self._question)).keys()
         if timing is Timing.IN_TURN and not self.screened:
             return bool(found & {"voicemail", "network"})
         return bool(found & {"voicemail", "network", "message", "unavailable"})
 
     def distrust(self, turn: CallerTurn) -> CallerTurn:
         """Words that may be a mailbox's do nothing lasting. No mailbox asks not to be called or recorded."""
-        if asks_to_stop(turn.heard.text, self._question.vocabulary):
+        if asks_to_stop(turn.heard.text, *language(self._question)):
             return turn
         return replace(turn, heard=replace(turn.heard, doubtful=True))
 
     def answered(self, turn: CallerTurn) -> None:
         """A turn in its place is a sign of a person. A clear one settles it, except behind a screener."""
         heard = turn.heard
-        if heard.early or machine_phrases(heard.text, self._question.vocabulary).keys() & RECORDED:
+        if heard.early or machine_phrases(heard.text, *language(self._question)).keys() & RECORDED:
             return
         clear = heard.keypad or self._question.is_clear(heard)
         if not self.screened:

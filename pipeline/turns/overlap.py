@@ -6,14 +6,14 @@ from enum import StrEnum
 
 from haanji.pipeline.dialogue.contract import Heard
 from haanji.pipeline.expectation import Expectation
-from haanji.pipeline.language.cues import join_pieces, listener_kind
-from haanji.pipeline.language.understand import Meaning, understander
+from haanji.pipeline.language.cues import invites, join_pieces, listener_kind
+from haanji.pipeline.language.understand import understander
 from haanji.pipeline.language.words import words
 from haanji.pipeline.turns.agent import AgentTurn
 from haanji.pipeline.turns.caller_level import BACKGROUND_DB, DOUBTFUL_DB, CallerLevel
 from haanji.pipeline.turns.decisions import CallerTurn
 from haanji.pipeline.turns.pending_speech import PendingSpeech
-from haanji.pipeline.turns.question import Question
+from haanji.pipeline.turns.question import Question, language
 from haanji.pipeline.turns.settings import TurnSettings
 
 # Speech that starts this soon after the agent's first sound began before the caller could have heard it.
@@ -92,7 +92,7 @@ class SpeechInContext:
 
     @property
     def assents(self) -> bool:
-        return self._meaning().answer == "yes"
+        return understander(*language(self._question)).understand(self._speech.text).answer == "yes"
 
     @property
     def drop_db(self) -> float:
@@ -113,7 +113,7 @@ class SpeechInContext:
         heard = Heard(speech.text, speech.lang, speech.confidence, doubtful=self._is_doubtful())
         if self.previous is not None and self.continues:
             before = self.previous.heard
-            text = join_pieces(before.text, heard.text, self._question.vocabulary)
+            text = join_pieces(before.text, heard.text, *language(self._question))
             doubtful = before.doubtful or heard.doubtful
             heard = replace(heard, text=text, early=before.early, continues=True, doubtful=doubtful)
         elif not self._collided(speech.start_ms):  # Else it is a late answer that ran into the nudge.
@@ -122,7 +122,7 @@ class SpeechInContext:
 
     def overlap(self) -> Overlap:
         text = self._speech.text
-        kind = listener_kind(text, self._question.vocabulary) if text else "empty"
+        kind = listener_kind(text, *language(self._question)) if text else "empty"
         if kind != "empty" and self._is_echo(text):
             return Overlap.ECHO
         # An objection is heeded however faint, as the caller may have turned away from the phone.
@@ -130,7 +130,7 @@ class SpeechInContext:
             return Overlap.BACKGROUND
         if kind == "empty":
             return Overlap.NOISE
-        if kind == "backchannel" and self.continues and self._meaning().invites:
+        if kind == "backchannel" and self.continues and invites(text, *language(self._question)):
             return Overlap.STATEMENT  # "Yes... go ahead" was only a way to answer the phone.
         if kind != "other":
             return Overlap(kind)
@@ -151,9 +151,6 @@ class SpeechInContext:
             return True
         confidence = self._speech.confidence
         return confidence is not None and confidence < SURE_OF_A_YES and self.assents
-
-    def _meaning(self) -> Meaning:
-        return understander(self._question.vocabulary).understand(self._speech.text)
 
     def _is_statement(self, text: str) -> bool:
         speech, count = self._speech, len(set(words(text)))

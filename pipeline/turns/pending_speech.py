@@ -5,7 +5,6 @@ its words with nothing to go on but the audio so far, so it waits for a pause th
 """
 
 from dataclasses import dataclass, field
-from functools import partial, reduce
 
 from haanji.media.events import (
     SpeechAudio,
@@ -21,7 +20,7 @@ from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.cues import holds_turn, join_pieces
 from haanji.pipeline.turns.caller_level import speech_level_db
 from haanji.pipeline.turns.decisions import Agenda, Flush, SendAudio, StartUtterance
-from haanji.pipeline.turns.question import Question
+from haanji.pipeline.turns.question import Question, language
 
 COMMIT_MS = 300
 # The partial result ends in a word such as "but", so the turn will be held open anyway.
@@ -236,7 +235,7 @@ class PendingSpeech:
     def _pause_has_lasted(self, segment: Segment) -> bool:
         if not self._agenda.due(self.after_stir(self.end_ms + COMMIT_MS)):
             return False
-        held = self.worded_at_ms > self.end_ms and holds_turn(segment.text, self._question.vocabulary)
+        held = self.worded_at_ms > self.end_ms and holds_turn(segment.text, *language(self._question))
         return not (held and self._streams) or self._agenda.due(self.end_ms + HELD_COMMIT_MS)
 
     def _go_on(self, at_ms: int) -> None:
@@ -313,5 +312,6 @@ class PendingSpeech:
         segment.lang, segment.confidence = lang, confidence
         if segment.text != (text := text.strip()):
             segment.text, self.worded_at_ms = text, self._agenda.now_ms
-            join = partial(join_pieces, folder=self._question.vocabulary)
-            self.text = reduce(join, (each.text for each in self.segments))
+            self.text = ""
+            for each in self.segments:
+                self.text = join_pieces(self.text, each.text, *language(self._question))

@@ -15,7 +15,7 @@ from haanji.pipeline.turns.decisions import Agenda, CallerTurn, End, Note, Speak
 from haanji.pipeline.turns.floor import Floor
 from haanji.pipeline.turns.machines import MachineDetector, Timing, hang_up_on
 from haanji.pipeline.turns.pending_speech import PendingSpeech, Segment
-from haanji.pipeline.turns.question import Question
+from haanji.pipeline.turns.question import Question, language
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.telephony.events import EndReason
 
@@ -214,20 +214,22 @@ class Pickup:
         speech, agent = self._speech, self._floor.agent
         if not speech.segments or not self._paused():
             return
-        if not speech.text or only_thanks(speech.text, self._question.vocabulary):
+        if not speech.text or only_thanks(speech.text, *language(self._question)):
             self._forget()
         elif agent.over or agent.cue != "screener":
             self._greet()
 
     def _greet(self) -> None:
-        speech, floor, vocabulary = self._speech, self._floor, self._question.vocabulary
+        speech, floor = self._speech, self._floor
         if speech.text:
             self._agenda.add(Note("hello", speech.start_ms, {"text": speech.text}))
         if (level_db := floor.context.worded_level_db) is not None and speech.voiced_ms < UNYIELDING_MS:
             floor.context.caller_level.learn(level_db - HELLO_DB, answered=True)
-        if only_greets(speech.text, vocabulary):
+        if only_greets(speech.text, *language(self._question)):
             speech.clear()
-        elif not asks_to_stop(speech.text, vocabulary):  # Such a request stays, and is answered next.
+        elif not asks_to_stop(
+            speech.text, *language(self._question)
+        ):  # Such a request stays, and is answered next.
             floor.set_aside()
         self.phase = Phase.GREETED
         self._agenda.add(Speak("greeting"))

@@ -60,7 +60,7 @@ class VoiceSession:
         self._clock = clock
         self._recorder = recorder
         self._denoise = settings.denoise
-        self._transcript = Transcript(log, recorder)
+        self._transcript = Transcript(log, dialogue.secrets, recorder)
         self.turns = TurnController(dialogue, settings, outbound=line.info.direction == "outbound")
         self._ended: asyncio.Future[Ended] = asyncio.get_running_loop().create_future()
         self._tasks: set[asyncio.Task[None]] = set()

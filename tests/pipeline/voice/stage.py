@@ -21,6 +21,7 @@ from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.cues import join_pieces
 from haanji.pipeline.language.understand import understand
 from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.secrets import Secrets
 from haanji.pipeline.speech.contract import (
     FlushFrame,
     HeardFrame,
@@ -138,7 +139,7 @@ class Script:
     vocabulary = None
 
     def __init__(self, replies, greeting=GREETING):
-        self.greeting = greeting
+        self.greeting, self.secrets = greeting, Secrets()
         self.expectation = Expectation("yes_no")
         self.replies = list(replies)
         self.heard, self.speculated, self.history = [], [], []

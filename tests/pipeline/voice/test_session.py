@@ -15,6 +15,7 @@ from haanji.media.tones import key_tone
 from haanji.pipeline.dialogue.contract import Hangup, Heard, PressKeys, StopRecording, Transfer
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.record import MemoryLog
+from haanji.pipeline.secrets import Secrets
 from haanji.pipeline.transcript import Transcript
 from haanji.pipeline.turns.decisions import CallerTurn
 from haanji.telephony.events import Answered, Digit, EndReason, Hold, Words
@@ -224,8 +225,17 @@ async def test_a_pin_given_unasked_is_cut_from_the_recording(tmp_path):
     assert during.max() < 0.01 < min(before.max(), after.max())
 
 
+async def test_words_that_prove_to_be_a_secret_later_are_cut_from_the_recording(tmp_path):
+    recorder = Recorder(tmp_path)
+    async with greeted(recorder=recorder) as call:
+        await call.answer("it is 4719")
+        await call.hear_out()
+        call.dialogue.secrets.remember("4719")
+    assert np.abs(soundfile.read(await recorder.finish(tmp_path / "call.flac"))[0][:, 0]).max() < 0.01
+
+
 def test_a_pin_in_the_second_part_of_a_turn_is_hidden_too():
-    transcript = Transcript(log := MemoryLog())
+    transcript = Transcript(log := MemoryLog(), Secrets())
     transcript.caller(CallerTurn(Heard("my PIN is 4719", continues=True), "4719", 0, 1))
     transcript.caller(CallerTurn(Heard("my PIN is 4719 my balance", continues=True), "my balance", 2, 3))
     assert [turn.text for turn in log.turns] == ["[secret]", "my balance"]
