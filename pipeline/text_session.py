@@ -7,6 +7,7 @@ as here the line says who spoke when.
 import asyncio
 from contextlib import aclosing
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from haanji.pipeline.dialogue.contract import (
     Dialogue,
@@ -37,6 +38,9 @@ from haanji.telephony.events import (
 )
 from haanji.telephony.line import TextLine, TransferSummary
 
+if TYPE_CHECKING:
+    from haanji.pipeline.voice.text_pipeline import TextPipeline
+
 UNHEARD_WORDS = 1
 """A yes over this many last words of a question still answers it."""
 
@@ -50,12 +54,18 @@ async def run_text_session(
         line.silence_s = settings.silence_s
     session = _Session(line, dialogue, log, settings)
     try:
+        if own := dialogue.processors():  # Pipecat takes a second to import, so only then.
+            from haanji.pipeline.voice.text_pipeline import TextPipeline
+
+            session.pipeline = TextPipeline(own, dialogue.vocabulary)
         ending = await session.run()
     finally:
         session.settle_reply()
         last_words = session.last_words()
         try:
             await line.hangup()
+            if session.pipeline:
+                await session.pipeline.close()
         finally:
             refused = await dialogue.close(last_words, unresolved_speech=session.objecting)
     return replace(ending, may_keep_recording=session.may_record and not refused)
@@ -80,6 +90,8 @@ class _Session:
         self._premature = 0
         """How many waiting events came before the last reply was complete, and so cannot answer it."""
         self.objecting = False
+        self.pipeline: TextPipeline | None = None
+        """The profile's own processors, if it has any."""
         line.listen(self._receive)
 
     @property
@@ -166,6 +178,8 @@ class _Session:
         return turn
 
     async def _hear(self, heard: Heard) -> Ending | None:
+        if self.pipeline and not heard.keypad:
+            heard = replace(heard, text=await self.pipeline.transcript(heard.text, heard.lang))
         turn, machines = self._log(heard), self._machines
         timing = Timing.OUT_OF_TURN if turn.heard.early else Timing.IN_TURN
         kind = machines.kind(heard.text, timing)
@@ -208,6 +222,7 @@ class _Session:
         self._cut.clear()
         self._early = self._unsent = False
         closing: Hangup | Transfer | None = None
+        reply = self.pipeline.replies(reply) if self.pipeline else reply
         async with aclosing(reply):
             async for act in reply:
                 if isinstance(act, StopRecording):

@@ -57,14 +57,12 @@ def _hum() -> Samples:
 class Humming:
     """A `CallSpeech` that hears as `speech` does, and hums each word instead of synthesizing it."""
 
-    voice: Sequence[FrameProcessor] = ()
-
     def __init__(self, speech: CallSpeech) -> None:
         self._speech = speech
 
     @property
-    def ears(self) -> Sequence[FrameProcessor]:
-        return self._speech.ears
+    def stt(self) -> FrameProcessor:
+        return self._speech.stt
 
     def prepare(self, phrases: Sequence[Say]) -> None:
         """There is nothing to render."""

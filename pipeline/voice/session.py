@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine
 from contextlib import AsyncExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -29,7 +30,7 @@ from haanji.pipeline.transcript import Transcript
 from haanji.pipeline.turns import decisions as do
 from haanji.pipeline.turns.controller import TurnController
 from haanji.pipeline.turns.settings import TurnSettings
-from haanji.pipeline.voice.frames import CallPipeline
+from haanji.pipeline.voice.call_pipeline import CallPipeline
 from haanji.pipeline.voice.speaker import Speaker
 from haanji.telephony.events import Answered, Digit, Ended, EndReason, Hold, LineEvent, MachineDetected, Words
 from haanji.telephony.line import AudioLine, TransferSummary
@@ -75,7 +76,7 @@ class VoiceSession:
     @property
     def working(self) -> bool:
         """Whether the STT service, the dialogue or the line owes the call something."""
-        return bool(self._tasks) or self.turns.awaits_words or self._speaker.writing
+        return bool(self._tasks) or self.turns.awaits_words or self._speaker.writing or self._pipeline.busy
 
     def stop(self, reason: EndReason, detail: str = "") -> None:
         """End the call now, without a word."""
@@ -88,21 +89,24 @@ class VoiceSession:
             stack.push_async_callback(self._close_dialogue)
             stack.push_async_callback(self._speech.close)
             stack.push_async_callback(self._hang_up)
+            own, vocabulary = self._dialogue.processors(), self._dialogue.vocabulary
+            self._pipeline = CallPipeline(
+                self._speech, self._line.wire, own, vocabulary, self._on_words, self._on_pipeline_failure
+            )
+            stack.push_async_callback(self._pipeline.close)
             self._channel = self._clock.open(
-                self._line.wire, self._on_sound, on_error=self._on_fault, denoise=self._denoise
+                self._pipeline.wire, self._on_sound, on_error=self._on_fault, denoise=self._denoise
             )
             stack.callback(self._channel.close)
             self._speaker = Speaker(
                 self._channel,
                 self._line,
                 self._dialogue,
-                self._speech,
+                self._pipeline,
                 self._transcript,
                 on_change=self._step,
                 on_failure=lambda reason, detail: self._step(partial(self.turns.leave, reason, detail)),
             )
-            self._pipeline = CallPipeline(self._speech, self._on_words)
-            stack.push_async_callback(self._pipeline.close)
             stack.push_async_callback(self._wind_down)
             self._speech.prepare(self._dialogue.upcoming())
             self._spawn(self._get_ready())
@@ -120,6 +124,7 @@ class VoiceSession:
             await self._line.answer()
 
     def _on_sound(self, event: ChannelEvent) -> None:
+        self._pipeline.sound(event, agent_has_more=self._channel.playout.busy)
         if isinstance(event, UtteranceStarted):
             self._line.playing(event.utterance)
         if isinstance(event, Wake | UtteranceStarted | UtteranceHeard):
@@ -152,7 +157,7 @@ class VoiceSession:
             case Digit(key):
                 self._step(partial(self.turns.key, key))
             case Words(text, lang, confidence):
-                self._step(partial(self.turns.typed, Heard(text, lang, confidence)))
+                self._pipeline.typed(text, lang, partial(self._on_typed, Heard(text, lang, confidence)))
             case Hold(on):
                 self._transcript.event("hold" if on else "hold_ended", self._channel.now_ms)
                 self._step(partial(self.turns.hold, on))
@@ -162,6 +167,12 @@ class VoiceSession:
                 self.stop(ending.reason, ending.detail)
             case Ended() if not self._ended.done():
                 self._ended.set_result(event)
+
+    def _on_typed(self, heard: Heard, text: str) -> None:
+        self._step(partial(self.turns.typed, replace(heard, text=text)))
+
+    def _on_pipeline_failure(self, detail: str) -> None:
+        self._step(partial(self.turns.leave, EndReason.FAILED, detail))
 
     def _on_fault(self, error: BaseException) -> None:
         self.stop(EndReason.FAILED, f"internal error: {type(error).__name__}")
@@ -210,12 +221,14 @@ class VoiceSession:
             case do.CallerTurn(heard):
                 self._speaker.abandon()
                 self._transcript.caller(decision)
-                self._speaker.start(self._dialogue.respond(heard), self.turns.agent, decision)
+                self._speaker.start(
+                    self._pipeline.replies(self._dialogue.respond(heard)), self.turns.agent, decision
+                )
                 self._pipeline.caller_has_floor(True)
                 self._pipeline.caller_has_floor(False)
             case do.Speak(cue):
                 self._speaker.abandon()
-                self._speaker.start(self._dialogue.cue(cue), self.turns.agent)
+                self._speaker.start(self._pipeline.replies(self._dialogue.cue(cue)), self.turns.agent)
             case do.Note(kind, at_ms, data):
                 self._transcript.event(kind, at_ms, **data)
             case do.End(reason, detail):

@@ -10,7 +10,7 @@ from haanji.media.channel import Channel
 from haanji.media.playout import Utterance
 from haanji.media.samples import SAMPLES_PER_MS
 from haanji.pipeline.dialogue.contract import Dialogue, Hangup, PressKeys, Reply, Say, StopRecording, Transfer
-from haanji.pipeline.speech.contract import CallSpeech
+from haanji.pipeline.speech.contract import CallVoice
 from haanji.pipeline.transcript import Transcript
 from haanji.pipeline.turns.agent import AgentTurn
 from haanji.pipeline.turns.decisions import CallerTurn
@@ -60,7 +60,7 @@ class Speaker:
         channel: Channel,
         line: AudioLine,
         dialogue: Dialogue,
-        speech: CallSpeech,
+        speech: CallVoice,
         transcript: Transcript,
         on_change: Callable[[], None],
         on_failure: Callable[[EndReason, str], None],

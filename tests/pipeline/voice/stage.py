@@ -20,6 +20,7 @@ from haanji.pipeline.dialogue.contract import Hangup, Say
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.cues import join_pieces
 from haanji.pipeline.language.understand import understand
+from haanji.pipeline.processors import CallProcessors
 from haanji.pipeline.record import MemoryLog
 from haanji.pipeline.secrets import Secrets
 from haanji.pipeline.speech.contract import (
@@ -111,8 +112,8 @@ class Speech(Humming):
         self.stuck = []
 
     @property
-    def ears(self):
-        return [self.recogniser]
+    def stt(self):
+        return self.recogniser
 
     def prepare(self, phrases):
         self.prepared += phrases
@@ -145,6 +146,9 @@ class Script:
         self.heard, self.speculated, self.history = [], [], []
         self.cues = Counter()
         self.unresolved = None
+
+    def processors(self):
+        return CallProcessors()
 
     def upcoming(self):
         return [say("Sorry, goodbye.")]

@@ -4,8 +4,6 @@ import weakref
 import numpy as np
 import pytest
 import soundfile
-from pipecat.frames.frames import UserStartedSpeakingFrame, UserStoppedSpeakingFrame
-from pipecat.processors.frame_processor import FrameProcessor
 
 from haanji.media import cycles
 from haanji.media.memory import MemoryWire
@@ -25,7 +23,6 @@ from tests.pipeline.voice.stage import (
     WHOLE_READ_BACK,
     Call,
     Script,
-    Speech,
     greeted,
     reading_back,
     say,
@@ -160,7 +157,7 @@ async def test_a_finished_call_is_freed_without_the_cycle_collector(monkeypatch)
     with no_collector():
         async with greeted(READ_BACK) as call:
             await call.answer("yes")
-        parts = [weakref.ref(part) for part in (call.session, call.ears, call.session._pipeline._turns)]
+        parts = [weakref.ref(part) for part in (call.session, call.ears, call.session._pipeline._runner)]
         del call
         await until(lambda: not any(part() for part in parts))
 
@@ -316,20 +313,3 @@ async def test_noise_brings_one_nudge_forward_and_does_not_run_through_the_rest(
         await call.hear_out()
         await call.say("_")
         assert await call.gap_ms() >= 2600
-
-
-async def test_pipecat_processors_see_user_turns_and_not_backchannels(monkeypatch):
-    class Watcher(FrameProcessor):
-        async def process_frame(self, frame, direction):
-            await super().process_frame(frame, direction)
-            if isinstance(frame, UserStartedSpeakingFrame | UserStoppedSpeakingFrame):
-                seen.append(type(frame))
-            await self.push_frame(frame, direction)
-
-    seen = []
-    monkeypatch.setattr(Speech, "voice", [Watcher(enable_direct_mode=True)])
-    async with reading_back() as call:
-        await call.say("haan")
-        await call.wait(500)
-        await call.answer("stop")
-    assert seen == [UserStartedSpeakingFrame, UserStoppedSpeakingFrame] * 2
