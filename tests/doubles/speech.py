@@ -16,7 +16,7 @@ from pydantic import SecretStr
 
 from haanji.pipeline.speech.settings import KEY_NAMES, SpeechSettings
 from tests.doubles.speech_recognition import RECOGNISERS, upload
-from tests.doubles.speech_voices import VOICES, download
+from tests.doubles.speech_voices import VOICES, deepgram_download, download
 from tests.doubles.speech_wire import DOUBLE, KEY
 from tests.support import ROOT
 
@@ -90,6 +90,7 @@ class SpeechDouble:
             app.router.add_get(socket.path, socket.handle)
         app.router.add_post("/compatible/v1/audio/transcriptions", upload)
         app.router.add_post("/compatible/v1/audio/speech", download)
+        app.router.add_post("/v1/speak", deepgram_download)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", self._port, backlog=1024).start()

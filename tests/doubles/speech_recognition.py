@@ -207,7 +207,31 @@ class ElevenLabs(Recogniser):
         return [{"message_type": "committed_transcript", "text": text}]
 
 
-RECOGNISERS = Sarvam, OpenAI, Deepgram, ElevenLabs
+class Soniox(Recogniser):
+    """It has no preset. Its words come as tokens, and `<fin>` answers a finalize."""
+
+    vendor, path, header, prefix = "soniox", "/transcribe-websocket", "Authorization", "Bearer "
+    rate_limited: ClassVar = {"tokens": [], "error_code": 429, "error_message": "Rate limit exceeded"}
+
+    async def opened(self):
+        pass
+
+    async def received(self, message):
+        if "audio_format" in message:
+            self.note(message)
+            self.rate = message["sample_rate"]
+        elif message["type"] == "finalize":
+            await self.commit()
+
+    def partial(self, text):
+        return {"tokens": [{"text": text, "is_final": False}]}
+
+    def finals(self, text):
+        words = [f" {word}" for word in text.split()]
+        return [{"tokens": [{"text": token, "is_final": True}]} for token in (*words, "<fin>")]
+
+
+RECOGNISERS = Sarvam, OpenAI, Deepgram, ElevenLabs, Soniox
 
 
 async def upload(request):

@@ -2,7 +2,7 @@
 
 import asyncio
 import struct
-from base64 import b64encode
+from base64 import b64decode, b64encode
 from collections import Counter
 from functools import lru_cache
 from typing import ClassVar
@@ -12,7 +12,7 @@ from aiohttp import web
 
 from tests.doubles.speech_wire import DOUBLE, VendorSocket, admit
 
-PITCH_HZ = {"elevenlabs": 300, "sarvam": 400, "cartesia": 500, "compatible": 700}
+PITCH_HZ = {"elevenlabs": 300, "sarvam": 400, "cartesia": 500, "compatible": 700, "deepgram": 600}
 
 
 @lru_cache(maxsize=256)
@@ -156,7 +156,31 @@ class Cartesia(Voice):
         return [{"type": "chunk", "context_id": context, "data": audio}, *stamps]
 
 
-VOICES = ElevenLabs, Sarvam, Cartesia
+class Deepgram(Voice):
+    """Aura, which has no preset. Its audio comes as binary messages."""
+
+    vendor, path, header, prefix = "deepgram", "/v1/speak", "Authorization", "Token "
+
+    async def received(self, message):
+        match message["type"]:
+            case "Speak":
+                await self.say(message["text"], None, int(self.query["sample_rate"]))
+            case "Flush":
+                self.finish(None, {"type": "Flushed", "sequence_id": 0})
+            case "Close":
+                await self.socket.close()
+
+    def messages(self, audio, context, times):
+        return [b64decode(audio)]
+
+
+VOICES = ElevenLabs, Sarvam, Cartesia, Deepgram
+
+
+async def deepgram_download(request):
+    await admit(request, "deepgram", "voice", "Authorization", "Token ")
+    text, rate = (await request.json())["text"], int(request.query["sample_rate"])
+    return web.Response(body=b"".join(_chunks(request.app[DOUBLE], "deepgram", text, rate)))
 
 
 async def download(request):

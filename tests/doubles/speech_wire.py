@@ -67,7 +67,8 @@ class VendorSocket:
     async def send(self, message):
         if not self.stalled:
             with suppress(ConnectionError):
-                await self.socket.send_str(json.dumps(message))
+                binary = isinstance(message, bytes)
+                await (self.socket.send_bytes(message) if binary else self.socket.send_json(message))
 
     def later(self, delay_s, function, *arguments):
         self._replies.put_nowait((asyncio.get_running_loop().time() + delay_s, function, arguments))

@@ -12,6 +12,8 @@ from pipecat.frames.frames import (
     InterimTranscriptionFrame,
     STTMetadataFrame,
     TranscriptionFrame,
+    UserStartedSpeakingFrame,
+    UserStoppedSpeakingFrame,
     VADUserStartedSpeakingFrame,
     VADUserStoppedSpeakingFrame,
 )
@@ -122,6 +124,7 @@ class StreamingStt(ServiceHost[STTService]):
         """Only final transcripts are returned, so half a sentence never gets out."""
         await self._stream(utterance, end)
         await self._finalize()
+        self.check()  # Some services pass off what they have as final, just before they report an error.
         return self._finals
 
     def close(self, reason: str = "the connection is closed") -> None:
@@ -150,10 +153,15 @@ class StreamingStt(ServiceHost[STTService]):
             self._finals, self._interim, self._overlap = Words(), Words(), bytes(4 * _MARGIN)
         if self._sent == self._committed < end:
             self._final_at = None
-            await self.send(VADUserStartedSpeakingFrame())
+            await self._announce(VADUserStartedSpeakingFrame, UserStartedSpeakingFrame)
         while self._sent < end:
             start, self._sent = self._sent, min(self._sent + _LARGEST_SEND, end)
             await self._feed(bytes(utterance.audio[start : self._sent]))
+
+    async def _announce(self, of_vad: type[Frame], of_turn: type[Frame]) -> None:
+        await self.send(of_vad())
+        if self.provider.custom:  # It may be waiting for either.
+            await self.send(of_turn())
 
     async def _feed(self, pcm: bytes) -> None:
         rate = (await self.service()).sample_rate
@@ -170,7 +178,7 @@ class StreamingStt(ServiceHost[STTService]):
             if length < _SHORTEST_COMMIT:
                 await self._feed(bytes(_SHORTEST_COMMIT - length))
             self._committed, self._commit_at = self._sent, self._now()
-            await self.send(VADUserStoppedSpeakingFrame())
+            await self._announce(VADUserStoppedSpeakingFrame, UserStoppedSpeakingFrame)
         while self._commit_at is not None:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_POLL_S):

@@ -12,7 +12,7 @@ from tests.doubles.speech_voices import PITCH_HZ
 from tests.pipeline.speech.rig import calling, pitch_hz, say, sound, waited
 from tests.support import until
 
-ALL = list(PITCH_HZ)
+ALL = ["elevenlabs", "sarvam", "cartesia", "compatible"]
 WORD = 2400  # samples
 
 
