@@ -50,7 +50,6 @@ class SpeechForCall:
         limits: Limits,
     ) -> None:
         self.stt = stt
-        self.ears = (stt,)
         self._voices = voices
         self._phrases = phrases
         self._services = services

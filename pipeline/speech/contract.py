@@ -66,9 +66,6 @@ class SttFailedFrame(SystemFrame):
     detail: str
 
 
-EarsFailedFrame = SttFailedFrame
-
-
 class AudioSink(Protocol):
     """Where a phrase's audio goes; `haanji.media.playout.Utterance` is one."""
 
@@ -101,9 +98,6 @@ class CallSpeech(CallVoice, Protocol):
 
     @property
     def stt(self) -> FrameProcessor: ...
-
-    @property
-    def ears(self) -> Sequence[FrameProcessor]: ...
 
     async def close(self) -> None:
         """The call is over: drop its background work and connections, even if its pipeline never ran."""
