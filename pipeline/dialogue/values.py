@@ -61,7 +61,8 @@ def corrected(script: Script, state: State, name: str, text: str, *, in_focus: b
     old = state.values.get(name) or (script.evaluate(state, slot.starts_as) if slot.starts_as else None)
     if old is None or slot.secret:
         return None
-    said, new = script.words(state, text), None
+    said = script.words(state, text)
+    new: Any = None
     objects = any(
         word.symbol in ("@not", "@not_that", "@sorry") or word.mark == "instead_of" for word in said
     )

@@ -95,7 +95,7 @@ def _with_numbers(said: list[Word], text: str, folder: Path | None) -> Iterator[
         if word.symbol in ("?0", "x2", "x3"):
             among = at > 0 and word.symbol == "?0" and said[at - 1].symbol.isdecimal()
             return among or (at + 1 < len(said) and said[at + 1].symbol.isdecimal())
-        return word.symbol.isdecimal() or word.symbol[0] == "*"
+        return word.symbol.isdecimal() or "*" in word.symbol
 
     for is_number, places in groupby(range(len(said)), part):
         run = [said[at] for at in places]

@@ -11,12 +11,20 @@ _LONGEST_NUMBER = 18
 _REQUIRED = "numbers scales signs money currencies months weekdays day_parts date clock written"
 
 
+def _joined(forms: str, rest: str = "") -> str:
+    """A number word may be written `alone/before more`, for a language in which the two differ."""
+    alone, _, leading = forms.partition("/")
+    return f"{leading or alone} {rest}" if rest else alone
+
+
 class Wording:
     def __init__(self, table: dict[str, Any], *, abroad: bool = False) -> None:
         self.table = table
         self.small = self.listed("numbers")
         for ten in self.listed("tens"):
-            self.small += [ten, *(f"{ten} {unit}" for unit in self.small[1:10])]
+            self.small += [_joined(ten), *(_joined(ten, unit) for unit in self.small[1:10])]
+        self.round: dict[int, str] = {int(size): word for size, word in table.get("round", {}).items()}
+        """Multiples of a scale that have a word of their own, as 200 has in Marathi and Tamil."""
         scales = table.get("scales_abroad" if abroad else "", table["scales"])
         self.scales: list[tuple[int, str]] = sorted(
             ((int(size), word) for size, word in scales.items()), reverse=True
@@ -35,7 +43,9 @@ class Wording:
         for size, word in self.scales:
             if number >= size:
                 count, rest = divmod(number, size)
-                return f"{self.cardinal(count)} {word}" + (f" {self.cardinal(rest)}" if rest else "")
+                head = self.round.get(count * size)
+                said = _joined(head or word, self.cardinal(rest) if rest else "")
+                return said if head else f"{self.cardinal(count)} {said}"
         return self.small[number]
 
     def digits(self, text: str) -> str:
