@@ -147,7 +147,7 @@ class Profile:
 
     def lexicon(self, lang: str) -> Lexicon:
         """The words of a call in this language, without the profile's own intents."""
-        return understander(self.vocabulary).lexicon
+        return understander(self.vocabulary, lang).lexicon
 
     def phrases_of(self, name: str, lang: str) -> Phrases:
         """Finds a field's cues, labelled with its name, or the phrases of each kind that it sorts into."""
