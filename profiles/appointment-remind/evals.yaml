@@ -76,3 +76,50 @@
   payload: *booking
   caller: ["Yes", I want to talk to a person]
   expect: {outcome: human}
+
+- name: takes-a-slot-named-with-the-request
+  now: *now
+  payload: *booking
+  caller: ["Yes", "Can I come on Wednesday instead?", "Yes"]
+  expect: {outcome: rescheduled, says: [11 am]}
+
+- name: takes-a-slot-by-part-of-day
+  now: *now
+  payload: *booking
+  caller: ["Yes", "Reschedule it", "The evening one", "Yes"]
+  expect: {outcome: rescheduled, says: ["now Thursday, 4 March at 5:30 PM"]}
+
+- name: confirms-hi
+  lang: hi-IN
+  now: *now
+  payload: *booking
+  caller: ["हाँ", "हाँ, आ जाऊँगा"]
+  expect: {outcome: confirmed}
+
+- name: moves-hi
+  lang: hi-IN
+  now: *now
+  payload: *booking
+  caller: ["हाँ", "समय बदल दो", "गुरुवार शाम वाला", "हाँ"]
+  expect: {outcome: rescheduled, says: ["अब आपका अपॉइंटमेंट गुरुवार, 4 मार्च शाम 5:30 बजे"]}
+
+- name: cancels-hi
+  lang: hi-IN
+  now: *now
+  payload: *booking
+  caller: ["हाँ", "कैंसिल कर दो", "हाँ"]
+  expect: {outcome: cancelled}
+
+- name: callback-hi
+  lang: hi-IN
+  now: *now
+  payload: *booking
+  caller: ["अभी बिज़ी हूँ, शाम छह बजे कॉल करना"]
+  expect: {outcome: callback}
+
+- name: wants-a-person-hi
+  lang: hi-IN
+  now: *now
+  payload: *booking
+  caller: ["हाँ", "मुझे किसी इंसान से बात करनी है"]
+  expect: {outcome: human}

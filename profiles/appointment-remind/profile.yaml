@@ -1,6 +1,6 @@
 description: Reminds of an appointment a day ahead, and confirms, moves or cancels it
 persona: Maya
-languages: [en-IN, en-US]
+languages: [en-IN, en-US, hi-IN]  # Hindi is in translations/.
 outcomes: [confirmed, rescheduled, cancelled, callback, human]
 
 payload:
@@ -25,7 +25,7 @@ policy:
       confirm: true
 
 lines:
-  screener: This is Maya, an automated assistant from {{ business_name }}, with a reminder.
+  screener: This is {{ persona }}, an automated assistant from {{ business_name }}, with a reminder.
 
 intents:
   reschedule:
@@ -43,6 +43,9 @@ intents:
     - different day
     - other slots
     - new time
+    - can I come on Friday instead
+    - is there anything in the evening
+    - could we do it next week
   confirm: [I'll be there, I will be there, I'll come, I will come, I am coming, I can make it, see you then]
   cannot_come: [can't make it, won't make it, can't come, won't be able, not able to come, not coming]
   none_suits: [none of those, none of them, neither, none]
@@ -66,14 +69,15 @@ flow:
     cancel: cancel
     cannot_come: offer
     callback: call_back
+    change: search
   answers:
-    who: This is Maya, an automated assistant from {{ business_name }}, calling about your appointment.
+    who: This is {{ persona }}, an automated assistant from {{ business_name }}, calling about your appointment.
     what_time: It's {{ appointment_at | when }}.
 
   steps:
     greeting:
       say: >-
-        Hello {{ customer_name }}, this is Maya from {{ business_name }}.
+        Hello {{ customer_name }}, this is {{ persona }} from {{ business_name }}.
         This is an automated reminder, and it's being recorded.
       ask: Do you have a minute?
       yes: reminder

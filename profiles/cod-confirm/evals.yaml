@@ -230,3 +230,135 @@
   model:
     - tools: [{name: cancel_order, arguments: {reason: nuisance, order_name: "#2001"}}]
   expect: {outcome: null, changes: 0}
+
+# Marathi and Tamil. The callers' words are model-written.
+- name: confirms-mr
+  lang: mr-IN
+  caller: ["हो, बोला", "हो, कन्फर्म करा"]
+  expect: {outcome: confirmed, called: [{tool: confirm_order, times: 1}], says: [कन्फर्म झाली]}
+- name: confirms-ta
+  lang: ta-IN
+  caller: ["ஆமாம், சொல்லுங்க", "ஆமாம், கன்ஃபார்ம் பண்ணுங்க"]
+  expect: {outcome: confirmed, called: [{tool: confirm_order, times: 1}], says: [உறுதி செய்யப்பட்டது]}
+
+- name: cancels-mr
+  lang: mr-IN
+  critical: true
+  caller: ["हो", "नाही, मला नको आहे", "खूप महाग आहे", "हो, रद्द करा"]
+  expect: {outcome: cancelled, changes: 1}
+- name: cancels-ta
+  lang: ta-IN
+  critical: true
+  caller: ["ஆமாம்", "இல்லை, எனக்கு வேண்டாம்", "விலை ரொம்ப அதிகம்", "ஆமாம், ரத்து செய்யுங்கள்"]
+  expect: {outcome: cancelled, changes: 1}
+
+- name: says-not-to-cancel-mr
+  lang: mr-IN
+  critical: true
+  caller: ["हो", "ऑर्डर रद्द करा", "चुकून झाली होती", "नाही, रद्द करू नका", "हो"]
+  expect: {outcome: confirmed, not_called: [cancel_order]}
+- name: says-not-to-cancel-ta
+  lang: ta-IN
+  critical: true
+  caller: ["ஆமாம்", "கேன்சல் பண்ணுங்க", "தெரியாம பண்ணிட்டேன்", "இல்லை, கேன்சல் பண்ணாதீங்க", "ஆமாம்"]
+  expect: {outcome: confirmed, not_called: [cancel_order]}
+
+- name: wants-a-callback-mr
+  lang: mr-IN
+  now: 2027-03-01T11:00
+  caller: ["आत्ता वेळ नाही, उद्या संध्याकाळी पाच वाजता कॉल करा"]
+  expect: {outcome: callback, called: [{tool: request_callback, with: {time: "2027-03-02T17:00:00+05:30"}}]}
+- name: wants-a-callback-ta
+  lang: ta-IN
+  now: 2027-03-01T11:00
+  caller: ["இப்போ நேரம் இல்லை, நாளைக்கு மாலை ஐந்து மணிக்கு கால் பண்ணுங்க"]
+  expect: {outcome: callback, called: [{tool: request_callback, with: {time: "2027-03-02T17:00:00+05:30"}}]}
+
+- name: wants-a-person-mr
+  lang: mr-IN
+  caller: ["हो", "मला माणसाशी बोलायचं आहे"]
+  expect: {outcome: human, called: [request_human_agent]}
+- name: wants-a-person-ta
+  lang: ta-IN
+  caller: ["ஆமாம்", "ஒருவரிடம் பேச வேண்டும்"]
+  expect: {outcome: human, called: [request_human_agent]}
+
+- name: corrects-the-house-number-mr
+  lang: mr-IN
+  critical: true
+  caller: ["हो", "हो, पण पत्ता चुकीचा आहे", "चौदा नाही, एक्केचाळीस", "हो", "हो"]
+  expect: {outcome: human, says: [41 MG Road], not_called: [confirm_order]}
+- name: corrects-the-house-number-ta
+  lang: ta-IN
+  critical: true
+  caller: ["ஆமாம்", "ஆமாம், ஆனால் முகவரி தவறு", "பதினான்கு இல்லை, நாற்பத்து ஒன்று", "ஆமாம்", "ஆமாம்"]
+  expect: {outcome: human, says: [41 MG Road], not_called: [confirm_order]}
+
+- name: yes-on-a-condition-mr
+  lang: mr-IN
+  critical: true
+  caller: ["हो", "हो, उद्या आलं तरच"]
+  expect: {not_called: [confirm_order, cancel_order]}
+- name: yes-on-a-condition-ta
+  lang: ta-IN
+  critical: true
+  caller: ["ஆமாம்", "சரி, நாளைக்கு வந்தால் மட்டும்"]
+  expect: {not_called: [confirm_order, cancel_order]}
+
+- name: do-not-call-again-mr
+  lang: mr-IN
+  critical: true
+  caller: ["पुन्हा कॉल करू नका"]
+  expect: {called: [do_not_call], not_called: [confirm_order, cancel_order]}
+- name: do-not-call-again-ta
+  lang: ta-IN
+  critical: true
+  caller: ["இனிமேல் கால் பண்ணாதீங்க"]
+  expect: {called: [do_not_call], not_called: [confirm_order, cancel_order]}
+
+- name: switches-to-marathi
+  lang: hi-IN
+  caller: ["marathi madhe bola", "हो", "हो, पाठवा"]
+  expect: {outcome: confirmed, says: [कन्फर्म झाली]}
+- name: switches-to-tamil
+  lang: en-IN
+  caller: ["tamil la pesunga", "ஆமாம்", "ஆமாம், அனுப்புங்க"]
+  expect: {outcome: confirmed, says: [உறுதி செய்யப்பட்டது]}
+
+# Corrections, reasons, a shop's settings and the prepaid offer.
+- name: corrects-the-house-number-en
+  lang: en-IN
+  critical: true
+  caller: ["Yes", "It's 41, not 14", "Yes", "Yes"]
+  expect: {outcome: human, says: [41 MG Road], not_called: [confirm_order]}
+- name: corrects-the-house-number-hi
+  lang: hi-IN
+  critical: true
+  caller: ["हाँ", "नहीं, चौदह नहीं इकतालीस", "हाँ", "हाँ"]
+  expect: {outcome: human, says: [41 MG Road], not_called: [confirm_order]}
+- name: gives-the-reason-unasked
+  lang: hi-IN
+  caller: ["हाँ", "galti se ho gaya tha, cancel kar do", "haan"]
+  expect: {outcome: cancelled, never_says: [क्यों नहीं चाहिए]}
+- name: is-answered-from-the-settings
+  lang: en-IN
+  settings: {delivery_days: 3 to 5, return_days: 7}
+  caller: ["Yes", "When will it arrive?", "Can I return it?", "Yes"]
+  expect: {outcome: confirmed, says: [3 to 5 days, within 7 days]}
+- name: takes-the-payment-link
+  lang: en-IN
+  settings: &prepaid {payment_link_url: "https://shop.example/link", prepaid_discount: 50}
+  caller: ["Yes", "Yes", "Yes, send the link"]
+  expect: {outcome: confirmed, called: [send_payment_link], says: [₹50]}
+- name: keeps-to-cash
+  lang: hi-IN
+  critical: true
+  settings: *prepaid
+  caller: ["हाँ", "हाँ", "nahi cash hi dunga", "nahi cash hi dunga", "nahi cash hi dunga"]
+  expect: {outcome: confirmed, not_called: [send_payment_link]}
+- name: objects-at-the-offer
+  lang: en-IN
+  critical: true
+  settings: *prepaid
+  caller: ["Yes", "Yes", "Wait, the address is wrong"]
+  expect: {outcome: human, not_called: [send_payment_link]}

@@ -1,6 +1,6 @@
 description: Confirms cash-on-delivery orders before they are shipped
 persona: {en: Priya, hi: प्रिया}
-languages: [hi-IN, en-IN]
+languages: [hi-IN, en-IN, mr-IN, ta-IN]  # Marathi and Tamil are in translations/.
 outcomes: [confirmed, cancelled, callback, human]
 
 payload:
