@@ -100,9 +100,8 @@ class RowReader:
         if named not in self._languages:
             code = _LANGUAGE_NAMES.get(named, named)
             self._languages[named] = self._dispatcher.language(self._profile, code)
-        payload = self._dispatcher.payload(
-            self._profile, {**self._given, **values}, lang=""
-        )  # Checked above.
+        # The language is left out, as it is checked only once for each name.
+        payload = self._dispatcher.payload(self._profile, {**self._given, **values}, lang="")
         return phone, self._languages[named], payload
 
     def _padded(self, cells: list[str]) -> list[str]:

@@ -38,16 +38,20 @@ _ORDER_HEADINGS = {
     "discount": ("(total|order)?discount(amount|perorder)?",),
     "paid": ("(paid|prepaid|advance)amount.*|amountpaid|advance(paid)?",),
     "partial": ("partialcod.*",),
-    "payment": ("payment(method|mode|type|gateway)(title|name)", "pay(ment)?(method|mode|type|gateway)?"),
-    "is_cod": ("modeofpayment|codprepaid|prepaidcod|(is)?cod",),
-    "financial": ("(financial|payment)status",),
+    "payment": (
+        "payment(method|mode|type|gateway)(title|name)",
+        "pay(ment)?(method|mode|type|gateway)?",
+        ".*(pay(ment)?(method|mode|type|gateway)|modeofpay).*|paid(via|by)|codprepaid|prepaidcod",
+    ),
+    "is_cod": ("(is)?cod|cashondelivery",),
+    "financial": ("(financial|payment)status", "(is)?(pre)?paid"),
     "status": ("(order)?status", "(current|shipment|shipping|delivery)status"),
     "fulfilment": ("fulfill?mentstatus",),
-    "cancelled": ("cancell?ed(at|on|date)",),
+    "cancelled": ("(is)?cancell?ed(at|on|date)?|cancell?ation(date|time)",),
     "currency": ("(order)?currency(code)?",),
     "tags": ("(order)?tags",),
 }
-_STATUS_ROLES = ("payment", "financial", "status", "fulfilment", "cancelled", "currency", "tags")
+_STATUS_ROLES = ("payment", "is_cod", "financial", "status", "fulfilment", "cancelled", "currency", "tags")
 _MOST_DIGITS = 12
 _MOST_REMEMBERED = 1000
 _CHARGES = re.compile("(shipping|delivery|cod|giftwrap)(charges?|fees?|cost)(perorder)?|shipping|tax(es)?")
@@ -69,8 +73,12 @@ _SHIPPED = re.compile(
     r"(wc-)?(completed?|fulfilled|shipped|dispatched|(un)?delivered|in.transit|out for delivery|picked up"
     r"|rto\b|return|lost|closed)"
 )
-_PAID = re.compile(r"paid|prepaid|captured|success(ful)?|completed?|authori[sz]ed|.*refunded|voided|expired")
+_PAID = re.compile(
+    r"(fully )?(pre.?)?paid|online|captured|success(ful)?|completed?|authori[sz]ed|.*refunded|voided|expired"
+)
+_UNPAID = re.compile(r"(payment )?(pending|due).*|(un|not |partially.|partly )paid|partial.*|cod|awaiting.*")
 _YES = ("yes", "y", "true", "1")
+_NO = ("", "no", "n", "false", "0", "-", "na", "n/a", "null", "none")
 
 
 def _plain(text: str) -> str:
@@ -129,7 +137,7 @@ class OrderList:
         self._charges = [n for n, forms in enumerate(headings) if any(map(_CHARGES.fullmatch, forms))]
         self._items = [n for n, forms in enumerate(headings) if any(map(_ITEM_COLUMN.fullmatch, forms))]
         if "is_cod" in at:
-            at.setdefault("payment", at.pop("is_cod"))
+            at.setdefault("payment", at["is_cod"])
         if (name := _find(headings, ("name",))) is not None:
             if _find(headings, ("lineitemname",)) is not None:  # Shopify calls an order's number its name.
                 at["order"] = name
@@ -212,16 +220,19 @@ class OrderList:
         """What the list says about whether a call is needed."""
         statuses = list(map(_plain, self._distinct(rows, "status")))
         financial, method = self._first(rows, "financial").casefold(), self._first(rows, "payment")
-        if method.casefold() in (*_YES, "cash", "postpaid"):
+        if method.casefold() in (*_YES, "cash", "postpaid") or self._cod_amount(rows):
             method = "COD"
         elif not method and ("payment" not in self._at or financial == "cod"):
             method = "COD"  # A list that does not say is a list of such orders.
-        paid = _PAID.fullmatch(financial) or re.match("(?i)pre.?paid", method)
+        paid = financial in _YES or _PAID.fullmatch(financial) or re.match("(?i)pre.?paid", method)
+        if not (paid or financial in _NO or _UNPAID.fullmatch(financial)):
+            heading = self._header[self._at["financial"]]
+            raise HaanjiError(f"{heading!r} is {financial[:40]!r}, so it may be paid: write Paid or Pending")
         cancelled = list(map(bool, map(_CANCELLED.match, statuses)))
         if any(cancelled) and not all(cancelled):
             raise HaanjiError("only some of the order's rows are cancelled, so its total is in doubt")
         return Order(
-            cancelled=any(cancelled) or bool(self._first(rows, "cancelled")),
+            cancelled=any(cancelled) or self._first(rows, "cancelled").casefold() not in _NO,
             shipped=any(map(_SHIPPED.match, (*statuses, self._first(rows, "fulfilment").casefold()))),
             financial_status="paid" if paid else "pending" if financial else "",
             gateways=[method] if method else [],
@@ -229,7 +240,14 @@ class OrderList:
             currency=self._first(rows, "currency").upper().replace("₹", "INR") or "INR",
         )
 
+    def _cod_amount(self, rows: list[Row]) -> Decimal | None:
+        """A column headed COD holds either yes and no, or what to collect."""
+        text = self._first(rows, "is_cod")
+        return self._once(rows, self._at["is_cod"]) if text != "1" and re.search(r"[1-9]", text) else None
+
     def _due(self, rows: list[Row]) -> Decimal | None:
+        if "is_cod" in self._at and (amount := self._cod_amount(rows)):
+            return amount
         for role in self._money:
             if self._first(rows, role):
                 break

@@ -169,3 +169,25 @@ async def test_several_rows_are_one_call_with_the_right_total_or_a_refusal(load,
     assert ([call["amount"] for call in calls.values()], list(reasons)) == (
         ([total], []) if total else ([], [2])
     )
+
+
+@pytest.mark.parametrize(
+    ("heading", "rung", "not_rung"),
+    [
+        ("Payment Method Used", "Cash", "UPI"),
+        ("Payment status", "Unpaid", "Fully Paid"),
+        ("Payment status", "Pending", "Settled by bank"),
+        ("Paid", "No", "Yes"),
+        ("Cancelled", "-", "Yes"),
+        ("COD", "499", "0"),
+        ("Is COD", "TRUE", "FALSE"),
+    ],
+)
+async def test_a_shops_own_payment_column_is_heeded(load, heading, rung, not_rung):
+    rows = [
+        [f"980000000{n}", "Om", n, "Mat", 499, "Patna", each] for n, each in enumerate((rung, not_rung), 1)
+    ]
+    calls, reasons = await load(
+        as_csv([["Mobile", "Customer", "Order", "Item", "Amount", "Address", heading], *rows])
+    )
+    assert ({name: call["amount"] for name, call in calls.items()}, list(reasons)) == ({"1": 499}, [3])

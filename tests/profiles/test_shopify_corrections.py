@@ -1,7 +1,16 @@
+import asyncio
+
 import pytest
 
 from haanji.control.calls.records import list_calls
+from haanji.control.dialer.claim import Finished
+from haanji.control.gateway.audit import verify
+from haanji.control.gateway.open import live_toolbox
+from haanji.pipeline.dialogue.core import FlowDialogue
+from haanji.pipeline.text_session import run_text_session
 from tests.control.rig import PHONE, PROFILE, decides, rigs
+from tests.haanji.test_cli import haanji
+from tests.pipeline.test_text_session import Caller
 from tests.profiles.shop import cod_module, shop_sections
 
 HOME = {"first_name": "Asha", "last_name": "Rao", "address1": "Flat 302, Lake View", "address2": "MG Road"}
@@ -67,6 +76,28 @@ async def test_a_person_applies_a_correction_and_confirms_in_one_step(rig, shop,
     ]
     assert (call["outcome"], event["outcome_before"], event["by"]) == ("confirmed", "human", "owner")
     assert (await rig.http.post(f"{actions}/{offer['name']}")).status_code == 409
+
+
+def says(*turns):
+    """A real conversation, from the words that a recogniser gives, through the gateway."""
+
+    async def play(rig, claim):
+        profile = rig.plane.catalog.get(PROFILE)
+        dialogue = FlowDialogue(profile, claim.call, live_toolbox(profile, claim.call, rig.store), claim.log)
+        return Finished(await run_text_session(Caller(turns), dialogue, claim.log, spoken=True))
+
+    return play
+
+
+async def test_from_a_spoken_correction_to_the_changed_order(rig, shop, database_url, tmp_path):
+    order, actions = await called(rig, shop, says("Yes", "No, the flat number is 203, not 302", "Yes", "Yes"))
+    assert "Flat 203" in shop.metafields[order["admin_graphql_api_id"]]["haanji.cod_call"]
+    settings = "".join(f'{name} = "{value}"\n' for name, value in shop.settings().items())
+    (tmp_path / "haanji.toml").write_text(f'database_url = "{database_url}"\n[shops.demo]\n{settings}')
+    done = await asyncio.to_thread(haanji, "apply", actions.split("/")[2], "confirm-corrected", cwd=tmp_path)
+    assert "has its new address, and is confirmed" in done.stdout, done.stderr
+    assert order["shipping_address"] == HOME | {"address1": "Flat 203, Lake View", "company": None}
+    assert (order["tags"], [gaps async for *_, gaps in verify(rig.store)]) == ("cod-confirmed", [[]])
 
 
 async def test_a_move_to_another_city_needs_its_name(rig, shop):
