@@ -19,6 +19,9 @@ MAX_EVENTS = 20_000
 """A call is hung up after this many keys, words and the like, which bounds every queue that they wait in."""
 ACCEPT_KEY = "1"
 """The key with which a person accepts a warm transfer. Any other declines it."""
+SUMMARY_PLAYS = 2
+ACCEPT_WAIT_S = 5
+"""How long the person has to press a key after each play of the summary."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -56,6 +56,8 @@ def refusal(status: int, detail: str) -> Exception:
 class Account(ABC, Generic[S]):
     name: ClassVar[str]
     title: ClassVar[str]
+    transfers_warmly: ClassVar[bool] = False
+    """Whether the person can hear a summary and accept. Otherwise every transfer is a plain one."""
 
     def __init__(self, settings: S, site: Site) -> None:
         if settings.caller_id and not site.public_url:

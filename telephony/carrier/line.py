@@ -25,6 +25,8 @@ CONNECT_S = 15
 """From the answer until the carrier must have reached us."""
 RING_GRACE_S = 30
 TRANSFER_RING_S = 25
+SUMMARY_S = 90
+"""The longest that a warm transfer's summary, with its repeat, is expected to take."""
 LINGER_S = 600
 """How long to go on trying to stop a call that may exist. A lost attempt is redialled only after this."""
 
@@ -64,6 +66,8 @@ class CarrierLine(Line):
         self.over = False
         """Whether the carrier's end needs no more from us."""
         self.transfer_target = ""
+        self.transfer_summary: TransferSummary | None = None
+        """Set while a warm transfer waits for the person to accept."""
         self._loop = asyncio.get_running_loop()
         self._deadline: asyncio.TimerHandle | None = None
         self._news = asyncio.Event()
@@ -135,13 +139,18 @@ class CarrierLine(Line):
         if not re.fullmatch(r"\+?[0-9]+|sips?:\S+", target) or self.ended.done():
             return False
         self.transfer_target = target
+        self.transfer_summary = summary = summary if self.account.transfers_warmly else None
         if not await self.hand_over():
             self.transfer_target = ""
             return False
         # With no word of a failure by then, a person may well be talking to the caller: leave them be.
-        give_up_at = self._loop.time() + TRANSFER_RING_S + RING_GRACE_S
+        give_up_at = self._loop.time() + TRANSFER_RING_S + RING_GRACE_S + (SUMMARY_S if summary else 0)
         while self.transfer_target and not self.ended.done():
-            if not await self._nap(give_up_at - self._loop.time()):
+            if await self._nap(give_up_at - self._loop.time()):
+                continue
+            if summary:  # Nobody can have accepted without our knowing.
+                self.emit(Ended(EndReason.LOST, f"{self.account.title} never said how the transfer ended"))
+            else:
                 self.transferred()
         return self.ended.done() and self.ended.result().reason is EndReason.TRANSFERRED
 

@@ -1,7 +1,7 @@
 """URIs, name-addr and Via values (RFC 3261 §19.1, §20.10, §20.42), and where a packet goes."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from ipaddress import ip_address
 from typing import NamedTuple, Self
 from urllib.parse import quote, unquote
@@ -94,6 +94,13 @@ class Uri:
     @property
     def transport(self) -> str:
         return "tls" if self.secure else self.params.get("transport", "udp").lower()
+
+    @property
+    def plain(self) -> Self:
+        """The `sip:` form. `sips:` would demand TLS on every later hop too, which no phone network has."""
+        if not self.secure:
+            return self
+        return replace(self, secure=False, params={**self.params, "transport": "tls"})
 
     @property
     def default_port(self) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections import OrderedDict
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Sequence
 
 from haanji.telephony.sip import digest
 from haanji.telephony.sip.address import Peer, user_of
@@ -49,9 +49,9 @@ def route(settings: TrunkSettings, request: Request) -> tuple[str, str | None]:
 
 
 class Admission:
-    def __init__(self, trunks: Collection[Trunk], secret: str) -> None:
+    def __init__(self, trunks: Collection[Trunk], secret: str, algorithms: Sequence[str]) -> None:
         self._trunks = trunks
-        self._digest = digest.Server(secret)
+        self._digest = digest.Server(secret, algorithms)
 
     def is_trunk(self, host: str) -> bool:
         return any(trunk.owns(host) for trunk in self._trunks)
@@ -79,5 +79,5 @@ class Admission:
         return self._challenge(request, source, now) if guarded else request.response(403, "0")
 
     def _challenge(self, request: Request, source: Peer, now: float, stale: bool = False) -> Response:
-        challenge = self._digest.challenge(request, source.host, now, stale)
-        return request.response(401, "0", {"www-authenticate": challenge})
+        challenges = self._digest.challenges(request, source.host, now, stale)
+        return request.response(401, "0", {"www-authenticate": challenges})

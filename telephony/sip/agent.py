@@ -2,18 +2,18 @@
 
 import logging
 import random
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Mapping
 
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.sip import admission, message
 from haanji.telephony.sip.address import ParseError, Peer, number, user_of
 from haanji.telephony.sip.answering import Answering
-from haanji.telephony.sip.call import ALLOW, SUPPORTED, Call, CallEvent, CallState, Offered
+from haanji.telephony.sip.call import Call
+from haanji.telephony.sip.leg import ALLOW, SUPPORTED, CallState, CallTable, Offered
 from haanji.telephony.sip.message import Request, Response
 from haanji.telephony.sip.negotiation import NotAcceptable
 from haanji.telephony.sip.registration import Registration
-from haanji.telephony.sip.retransmit import ResponseRetransmitter
 from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from haanji.telephony.sip.states import State
 from haanji.telephony.sip.transaction import Layer, ServerTransaction, server_key
@@ -25,7 +25,7 @@ MAX_HALF_OPEN = 1000
 MAX_SERVER_TRANSACTIONS = 20_000
 
 
-class UserAgent:
+class UserAgent(CallTable[Call]):
     """Call `advance` before anything else, then drain `layer.outbox` and `events`."""
 
     def __init__(
@@ -35,19 +35,14 @@ class UserAgent:
         local: Callable[[Peer], tuple[str, int]],
         rng: random.Random,
     ) -> None:
-        self.settings = settings
-        self.layer = Layer(local, rng)
+        super().__init__(settings, Layer(local, rng))
         self.trunks = {name: Trunk(self.layer, name, trunk) for name, trunk in trunks.items()}
         self.registrations = [Registration(t) for t in self.trunks.values() if t.settings.registers]
-        self.calls: dict[tuple[str, str], Call] = {}  # By Call-ID and our tag.
-        self.awaiting_ack: dict[
-            tuple[str, str, int], ResponseRetransmitter
-        ] = {}  # By Call-ID, our tag and CSeq.
-        self.events: deque[tuple[Call, CallEvent]] = deque()
         self.counters: Counter[str] = Counter()
         self.draining = False
-        self.half_open: dict[tuple[str, str], Call] = {}  # Unanswered incoming calls, by the caller's tag.
-        self._admission = admission.Admission(self.trunks.values(), self.layer.token())
+        self._admission = admission.Admission(
+            self.trunks.values(), self.layer.token(), settings.digest_algorithms
+        )
         self._rate = admission.RateLimit()
 
     @property
@@ -65,11 +60,6 @@ class UserAgent:
 
     def new_call(self, trunk: Trunk) -> Call:
         return Call(self, trunk, self.layer.token(), self.layer.token(), outbound=True)
-
-    def no_longer_half_open(self, call: Call) -> None:
-        key = call.call_id, next(iter(call.dialogs), "")
-        if self.half_open.get(key) is call:
-            del self.half_open[key]
 
     def needs(self, peer: Peer) -> bool:
         """Whether a connection that someone opened to us is worth keeping."""

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.sip.address import number
-from haanji.telephony.sip.call import Call, CallState
+from haanji.telephony.sip.call import Call
 from haanji.telephony.sip.dialog import Dialog
+from haanji.telephony.sip.leg import CallState
 from haanji.telephony.sip.message import Request, Response
 from haanji.telephony.sip.negotiation import NotAcceptable
 from haanji.telephony.sip.retransmit import ResponseRetransmitter
@@ -28,6 +29,8 @@ class Answering:
         self._unacknowledged: ResponseRetransmitter | None = None
         self._queued: deque[Callable[[], None]] = deque(maxlen=4)
         call.dialog = call.dialogs[invite.sender.tag] = Dialog.as_callee(invite, call.tag, transaction.peer)
+        first_hop = next(iter(invite.values("record-route") or invite.values("contact")), "")
+        call.secure = transaction.peer.transport == "tls" and "sips:" in f"{invite.uri} {first_hop}".lower()
         call.negotiation.host = call.layer.local(transaction.peer)[0]
         limit_s = min(number(invite.get("expires")) or MAX_RINGING_S, MAX_RINGING_S)
         call.timers.start("ring", limit_s, lambda: self.abandon(None))
@@ -59,7 +62,7 @@ class Answering:
             response.attach_sdp(self._description())
         call.timers.stop("ring")
         call.move(CallState.ANSWERING)
-        call.insist(self.transaction, response, self._after_ack)
+        call.send_until_acknowledged(self.transaction, response, self._after_ack)
 
     def reject(self, status: int, ended: Ended, headers: dict[str, str] | None = None) -> None:
         if self._call.state is CallState.EARLY:
@@ -86,6 +89,10 @@ class Answering:
             response = self._call.modifying.answer_offer(transaction)
         transaction.send(response)
         waiting.finish(transaction.request)
+
+    def release(self) -> None:
+        self._queued.clear()
+        del self._call
 
     def _must_wait(self, again: Callable[[], None]) -> bool:
         """Nothing is sent past a reliable response until its PRACK has come."""

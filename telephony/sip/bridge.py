@@ -1,23 +1,20 @@
-"""Transfer without the trunk's help: ring the target on a second leg, and relay between the two."""
-
-from __future__ import annotations
+"""The audio of a transfer that we bridge ourselves: ringback, a warm transfer's summary, and the relay."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import cycle
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from haanji.media.rtp.wire import RtpWire
-from haanji.media.samples import FRAME_MS, FRAME_SAMPLES, RATE, Samples
-from haanji.telephony.events import Answered, Ended, EndReason, LineEvent
-from haanji.telephony.sip.address import Uri
+from haanji.media.samples import FRAME_MS, FRAME_S, FRAME_SAMPLES, RATE, Samples
+from haanji.media.tones import ToneTracker, find_tones
+from haanji.media.utterance import Utterance
+from haanji.telephony.line import ACCEPT_KEY, ACCEPT_WAIT_S, SUMMARY_PLAYS
 
-if TYPE_CHECKING:
-    from haanji.telephony.sip.line import SipLine
-
-RING_S = 30
+GREETING_PAUSE_S = 0.6
+"""People say hello first, and a mobile's audio takes a moment to open."""
+MAX_VOICE_WAIT_S = 10
 MAX_CATCH_UP_S = 0.1
 RINGBACK_HZ = 400  # A whole number of cycles fits in a frame, so one frame repeats without a click.
 
@@ -30,59 +27,81 @@ class LineWire(RtpWire):
     """A wire that a bridge can take over, while the conversation still holds it."""
 
     bridged = False
-    filler: Iterator[Samples | None] | None = None
-    """Played where the conversation sends nothing."""
+    _ringback: Iterator[Samples | None] | None = None
+
+    def play_ringback(self, on: bool) -> None:
+        """While on, a ringing tone is played wherever the conversation sends nothing."""
+        self._ringback = cycle(_RINGBACK) if on else None
 
     def receive(self, now: float) -> Samples | None:
         return None if self.bridged else super().receive(now)
 
     def send(self, frame: Samples | None, now: float) -> None:
         if not self.bridged:
-            super().send(next(self.filler) if self.filler and frame is None else frame, now)
+            super().send(next(self._ringback) if self._ringback and frame is None else frame, now)
 
-    def relay_to(self, other: LineWire, now: float) -> None:
+    def relay_to(self, other: "LineWire", now: float) -> None:
         RtpWire.send(other, super().receive(now), now)
 
 
-async def bridge(caller: SipLine, target: Uri) -> None:
-    """If the target answers, `caller` ends as transferred and both calls go on without their line."""
-    try:
-        desk = caller.endpoint.place(caller.call.trunk, target, target.user, RING_S)
-    except OSError:
-        return
-    settled = asyncio.get_running_loop().create_future()
-
-    def on_event(event: LineEvent) -> None:
-        if isinstance(event, Answered | Ended) and not settled.done():
-            settled.set_result(None)
-
-    desk.listen(on_event)
-    desk.in_transfer = True
-    caller.wire.filler = cycle(_RINGBACK)
-    try:
-        await asyncio.wait([settled, caller.ended], return_when=asyncio.FIRST_COMPLETED)
-        if caller.call.up and desk.call.up:
-            _join(caller, desk)
-            caller.emit(Ended(EndReason.TRANSFERRED, "bridged to a second call"))
-    finally:
-        caller.wire.filler = None
-        if not desk.wire.bridged:
-            desk.drop()
-
-
-def _join(one: SipLine, other: SipLine) -> None:
-    for near, far in ((one, other), (other, one)):
-        near.wire.bridged = near.in_transfer = True
-        near.wire.on_digit = far.send_digits
-        near.after_call = far.drop
+def _every_frame(step: Callable[[float], bool]) -> None:
+    """Call `step` with the time every 20 ms, until it returns False."""
     loop = asyncio.get_running_loop()
 
-    def relay(due: float) -> None:
-        if one.call.up and other.call.up:
-            now = loop.time()
-            due = max(due, now - MAX_CATCH_UP_S) + FRAME_MS / 1000
-            loop.call_at(due, relay, due)
-            one.wire.relay_to(other.wire, now)
-            other.wire.relay_to(one.wire, now)
+    def tick(due: float) -> None:
+        if step(now := loop.time()):
+            due = max(due, now - MAX_CATCH_UP_S) + FRAME_S
+            loop.call_at(due, tick, due)
 
-    relay(loop.time())
+    tick(loop.time())
+
+
+def relay(one: LineWire, other: LineWire, both_up: Callable[[], bool]) -> None:
+    """Take two wires over, and carry audio between them for as long as both calls last."""
+    one.bridged = other.bridged = True
+
+    def step(now: float) -> bool:
+        if going := both_up():
+            one.relay_to(other, now)
+            other.relay_to(one, now)
+        return going
+
+    _every_frame(step)
+
+
+def _summary_frames(summary: Utterance) -> Iterator[Samples | None]:
+    """The summary with a pause for the answer, as often as it is played. A voice that stalls ends it."""
+    yield from [None] * round(GREETING_PAUSE_S / FRAME_S)
+    stalled_s = 0.0
+    for _ in range(SUMMARY_PLAYS):
+        summary.rewind()
+        while not summary.drained:
+            yield (frame := summary.read())
+            stalled_s += FRAME_S if frame is None else 0
+            if stalled_s > MAX_VOICE_WAIT_S:
+                return
+        yield from [None] * round(ACCEPT_WAIT_S / FRAME_S)
+
+
+async def ask_to_accept(wire: LineWire, summary: Utterance, key: asyncio.Future[str]) -> bool:
+    """Play the summary until `key` has a result. A key that comes only as a tone is set here."""
+    frames, tones = _summary_frames(summary), ToneTracker()
+
+    def step(now: float) -> bool:
+        if key.done():
+            return False
+        heard = wire.receive(now)
+        pitch = (
+            find_tones(heard[None].astype(np.float32)).get(0) if heard is not None and heard.any() else None
+        )
+        if (tone := tones.step(pitch, round(now * 1000))) and tone.digit:
+            key.set_result(tone.digit)
+            return False
+        try:
+            wire.send(next(frames), now)
+        except StopIteration:
+            key.set_result("")
+        return True
+
+    _every_frame(step)
+    return await key == ACCEPT_KEY

@@ -8,6 +8,9 @@ from haanji.telephony.sip.message import Message, Response
 
 # A 180 can be lost on the way. A vague refusal that took longer than this may have followed ringing.
 PROMPT_REFUSAL_S = 3.0
+# A network that names its own fault in a 18x, this soon and before any other, has rung nobody.
+PROMPT_FAULT_S = 10.0
+SIPS_REQUIRED = 381
 
 
 class Progress(IntEnum):
@@ -57,11 +60,37 @@ def q850_cause(message: Message) -> int | None:
     return None
 
 
+def network_fault(provisional: Response, progress: Progress, waited_s: float) -> Ended | None:
+    """Some networks put their fault's cause on a 183, play an announcement, and end with a bare 480."""
+    cause = q850_cause(provisional)
+    if _BY_CAUSE.get(cause or 0) is not EndReason.CONGESTION:
+        return None
+    rang = provisional.status == 180 or progress is Progress.RINGING
+    late = waited_s > (PROMPT_REFUSAL_S if progress else PROMPT_FAULT_S)
+    return Ended(EndReason.CONGESTION, f"{provisional}, Q.850 cause {cause}", rung=rang or late)
+
+
+def is_vague(response: Response) -> bool:
+    """Whether a refusal says less than a cause that came before it."""
+    return response.status in (408, 480, 487, 500, 503) and q850_cause(response) not in _BY_CAUSE
+
+
+def _warning(response: Response) -> tuple[int | None, str]:
+    """The code and the text of the first Warning header (RFC 3261 §20.43)."""
+    value = response.get("warning")
+    text = "".join(filter(str.isprintable, value.partition('"')[2].partition('"')[0] or value))
+    return number(value), text[:200]
+
+
 def refusal(response: Response, progress: Progress, waited_s: float, problem: str | None = None) -> Ended:
     status, cause = response.status, q850_cause(response)
+    code, warning = _warning(response)
     prompt = not progress and waited_s < PROMPT_REFUSAL_S
     reason = _reason(response, cause, progress, prompt)
     detail = problem or f"{response}" + (f", Q.850 cause {cause}" if cause else "")
+    detail += f" ({warning})" if warning else ""
+    if code == SIPS_REQUIRED and not progress:  # It comes on a 480, yet judges the request (RFC 5630).
+        return Ended(EndReason.FAILED, detail, rung=False)
     if reason is EndReason.FAILED and status in _HINTS:
         detail += f": {_HINTS[status]}"
 

@@ -108,6 +108,8 @@ def _check_settings(settings: SipSettings, trunk: TrunkSettings, peer: Peer, own
         )
     if public and not trunk.caller_id:
         problems.append("caller_id is not set, and carriers refuse calls without a number rented from them")
+    if trunk.preset == "exotel" and not (trunk.from_domain or ".pstn.exotel.com" in trunk.uri):
+        problems.append("Exotel knows the account by From, so set from_domain to YOUR_SID.pstn.exotel.com")
     if trunk.srtp and peer.transport != "tls":
         problems.append("srtp is on without TLS, so its keys travel in the clear; use a sips: uri")
     return [Finding(False, text) for text in problems]

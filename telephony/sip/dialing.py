@@ -1,14 +1,16 @@
 """Placing a call: the first INVITE and all that can come back (RFC 3261 §13.2, RFC 3262 §4)."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from haanji.telephony.events import Ended, EndReason, Ringing
 from haanji.telephony.sip.address import Uri, number
-from haanji.telephony.sip.call import Call, CallState
-from haanji.telephony.sip.causes import Progress, refusal
+from haanji.telephony.sip.call import Call
+from haanji.telephony.sip.causes import Progress, is_vague, network_fault, refusal
 from haanji.telephony.sip.dialog import Dialog
 from haanji.telephony.sip.exchange import Exchange
+from haanji.telephony.sip.leg import CallState
 from haanji.telephony.sip.message import Request, Response
 from haanji.telephony.sip.negotiation import MediaPlan, NotAcceptable
 from haanji.telephony.sip.transaction import NoResponse, Result, ServerTransaction
@@ -36,6 +38,7 @@ class Dialing:
         self._cseq = 0
         self._progress = Progress.NONE
         self._heard = False
+        self._fault: Ended | None = None
         self._reported: Ringing | None = None
         if not self._peers:
             call.finish(Ended(EndReason.FAILED, call.trunk.problem or "the trunk has no address", rung=False))
@@ -65,9 +68,13 @@ class Dialing:
     def on_prack(self, transaction: ServerTransaction) -> None:
         transaction.reply(481)
 
+    def release(self) -> None:
+        self._forks.clear()
+        del self._call, self._exchange
+
     def _ring_timeout(self) -> None:
         if self._heard:
-            self.abandon(Ended(EndReason.NO_ANSWER, "nobody answered in time"))
+            self.abandon(self._fault or Ended(EndReason.NO_ANSWER, "nobody answered in time"))
         else:
             self._call.trunk.suspect()
             self.abandon(Ended(EndReason.FAILED, f"no response from {self._peers[0]}"))
@@ -85,9 +92,14 @@ class Dialing:
             return self._on_answer(result)
         if self._call.live and not self._progress and self._call.session_timer.lengthen(result):
             return self._invite()
-        waited_s = self._call.layer.schedule.now - self._exchange.transaction.started
-        ended = refusal(result, self._progress, waited_s, self._exchange.login_problem(result))
+        if self._fault and is_vague(result) and not self._call.up:
+            return self._call.finish(replace(self._fault, detail=f"{self._fault.detail}, then {result}"))
+        ended = refusal(result, self._progress, self._waited_s, self._exchange.login_problem(result))
         return self._failed(ended, result.status == 503)
+
+    @property
+    def _waited_s(self) -> float:
+        return self._call.layer.schedule.now - self._exchange.transaction.started
 
     def _failed(self, ended: Ended, server_at_fault: bool) -> None:
         if self._progress:
@@ -109,17 +121,20 @@ class Dialing:
         call = self._call
         if response.status == 100:
             return
+        fault = network_fault(response, self._progress, self._waited_s)
+        self._fault = None if response.status == 180 and not fault else self._fault or fault
         self._progress = max(self._progress, Progress.RINGING if response.status == 180 else Progress.SESSION)
         fork = self._fork(response)
         if fork is None or not call.live or not self._acknowledge_progress(fork, response):
             return
         call.dialogs[response.recipient.tag] = fork.dialog
         if response.sdp:
-            try:
+            with suppress(NotAcceptable):  # The 200 may yet bring an answer that will do.
                 fork.early_plan = call.negotiation.accept(response.sdp, fork.dialog.flow.host)
-                call.use(fork.early_plan)
-            except NotAcceptable:
-                pass  # The 200 may yet bring an answer that will do.
+        if self._fault:
+            return  # Its announcement is not about the callee, so it is not listened to.
+        if response.sdp and fork.early_plan:
+            call.use(fork.early_plan)
         ringing = Ringing(early_media=call.plan is not None)
         if ringing != self._reported:
             self._reported = ringing

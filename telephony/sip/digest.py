@@ -2,7 +2,7 @@
 
 import hashlib
 import hmac
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from haanji.telephony.sip.address import number, parameters
 from haanji.telephony.sip.message import Request, Response
@@ -101,19 +101,23 @@ def _written(name: str, value: str) -> str:
 class Server:
     """Challenges without keeping state. A nonce is good only for one Call-ID, from one host, for a minute."""
 
-    def __init__(self, secret: str) -> None:
+    def __init__(self, secret: str, algorithms: Sequence[str]) -> None:
         self._secret = secret.encode()
+        self._algorithms = algorithms
 
-    def challenge(self, request: Request, host: str, now: float, stale: bool = False) -> str:
-        # MD5, because many phones and PBXs give up on a 401 that names anything else.
-        nonce = self._nonce(request, host, int(now))
-        text = f'Digest realm="{REALM}", nonce="{nonce}", algorithm=MD5, qop="auth"'
-        return f"{text}, stale=true" if stale else text
+    def challenges(self, request: Request, host: str, now: float, stale: bool = False) -> list[str]:
+        """One for each algorithm. A caller answers the first that it knows (RFC 8760 §2.4)."""
+        nonce, end = self._nonce(request, host, int(now)), ", stale=true" if stale else ""
+        return [
+            f'Digest realm="{REALM}", nonce="{nonce}", algorithm={name}, qop="auth"{end}'
+            for name in self._algorithms
+        ]
 
-    @staticmethod
-    def credentials(request: Request) -> Fields | None:
-        offered = filter(None, map(_fields, request.headers.get("authorization", ())))
-        return next((fields for fields in offered if fields.get("realm") == REALM), None)
+    def credentials(self, request: Request) -> Fields | None:
+        for fields in filter(None, map(_fields, request.headers.get("authorization", ()))):
+            if fields.get("realm") == REALM and fields.get("algorithm", "MD5").upper() in self._algorithms:
+                return fields
+        return None
 
     @staticmethod
     def proves(fields: Fields, password: str, request: Request) -> bool:

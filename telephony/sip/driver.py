@@ -9,7 +9,8 @@ from random import SystemRandom
 from haanji.telephony.route import RouteError
 from haanji.telephony.sip.address import Peer
 from haanji.telephony.sip.agent import UserAgent
-from haanji.telephony.sip.call import Call, CallEvent
+from haanji.telephony.sip.call import Call
+from haanji.telephony.sip.leg import CallEvent
 from haanji.telephony.sip.locate import locate
 from haanji.telephony.sip.names import Lookup
 from haanji.telephony.sip.settings import SipSettings, TrunkSettings

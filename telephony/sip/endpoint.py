@@ -4,18 +4,21 @@ import asyncio
 import logging
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import replace
 
 from haanji.media.memory import MemoryWire
 from haanji.media.rtp.ports import PortPool
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.line import AudioLine, Line, LineInfo
-from haanji.telephony.route import Dial, Incoming, Route
-from haanji.telephony.sip.address import Uri
+from haanji.telephony.route import Dial, Incoming, Route, phone_number
+from haanji.telephony.sip.address import Peer, Uri
 from haanji.telephony.sip.answering import Answering
 from haanji.telephony.sip.bridge import LineWire
-from haanji.telephony.sip.call import Call, CallEvent, Offered
+from haanji.telephony.sip.call import Call
 from haanji.telephony.sip.dialing import Dialing
 from haanji.telephony.sip.driver import Driver
+from haanji.telephony.sip.leg import CallEvent, Offered
 from haanji.telephony.sip.line import SipLine
 from haanji.telephony.sip.locate import is_literal
 from haanji.telephony.sip.settings import SipSettings, TrunkSettings
@@ -43,7 +46,6 @@ class SipEndpoint:
         self._ports = PortPool(settings.host, *settings.rtp_range)
         self._locators: list[asyncio.Task[None]] = []
         self.agent = self._driver.agent
-        self.step = self._driver.step
         self.counters = self.agent.counters
         self.lines: dict[Call, SipLine] = {}
         self.routes: dict[str, Route] = {name: SipRoute(self, t) for name, t in self.agent.trunks.items()}
@@ -71,6 +73,10 @@ class SipEndpoint:
         if draining and self._shared:  # A refresh would pull calls onto our own connection.
             for registration in self.agent.registrations:
                 registration.stop(unbind=False)
+
+    def step(self) -> AbstractContextManager[None]:
+        """Every use of the agent happens inside one of these."""
+        return self._driver.step()
 
     def bridged_channels(self) -> Counter[str]:
         """How many of each trunk's channels the legs of bridged transfers hold."""
@@ -132,6 +138,20 @@ class SipEndpoint:
             Dialing(call, uri, ring_timeout_s)
         return line
 
+    def call_target(self, target: str, via: Trunk, ring_timeout_s: float) -> SipLine:
+        """Ring a number or SIP address that someone typed, through `via` unless there is a better way.
+
+        Raises ValueError if it is neither, and OSError when no RTP port is free.
+        """
+        if (uri := via.uri_of(target)) is None:
+            raise ValueError(f"{target!r} is neither a phone number nor a SIP address")
+        trunks = [via, *(trunk for trunk in self.agent.trunks.values() if not trunk.problem)]
+        if phone := phone_number(target):
+            best = max(trunks, key=lambda trunk: trunk.serves(phone)) if phone.startswith("+") else via
+            return self.place(best, best.uri_for(phone), phone, ring_timeout_s)
+        same = (one for one in trunks if (one.uri.host, one.uri.default_port) == (uri.host, uri.default_port))
+        return self.place(next(same, None) or _direct(via, uri), uri, uri.user, ring_timeout_s)
+
     async def _keep_locating(self, trunk: Trunk) -> None:
         while True:
             await asyncio.sleep(RELOCATE_S if trunk.peers else RELOCATE_UNKNOWN_S)
@@ -160,6 +180,19 @@ class SipEndpoint:
                 return
         self.counters["at_capacity"] += 1
         call.setup.reject(503, Ended(EndReason.CONGESTION, "the worker is full"))
+
+
+def _direct(via: Trunk, uri: Uri) -> Trunk:
+    """A phone at an IP address is rung directly, and is shown none of the trunk's credentials or headers."""
+    if via.settings.proxy or not is_literal(uri.host) or uri.transport not in ("udp", "tcp", "tls"):
+        return via
+    shared = via.settings.model_dump(include={"caller_id", "codecs"})
+    settings = TrunkSettings(uri=str(replace(uri, user="")), options_interval_s=0, **shared)
+    trunk = Trunk(via.layer, via.name, settings)
+    trunk.peers = [
+        Peer(uri.transport, uri.host, uri.default_port, "" if uri.transport == "udp" else uri.host)
+    ]
+    return trunk
 
 
 class SipRoute:

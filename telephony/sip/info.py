@@ -1,22 +1,17 @@
 """Key presses carried by INFO, for trunks without RFC 4733."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from haanji.telephony.events import Digit
+from haanji.telephony.sip.leg import Leg
 from haanji.telephony.sip.transaction import ServerTransaction
-
-if TYPE_CHECKING:
-    from haanji.telephony.sip.call import Call
 
 KEYS = "0123456789*#ABCD"
 _RELAY = "application/dtmf-relay"
 _SIGNAL = re.compile(rb"(?:^\s*+|signal\s*+=\s*+)(1[0-5]|[0-9*#a-d])(?!\w)", re.IGNORECASE)
 
 
-def receive(call: Call, transaction: ServerTransaction) -> None:
+def receive(call: Leg, transaction: ServerTransaction) -> None:
     request = transaction.request
     if request.body and request.content_type not in (_RELAY, "application/dtmf"):
         transaction.reply(415, {"accept": _RELAY})
@@ -27,7 +22,7 @@ def receive(call: Call, transaction: ServerTransaction) -> None:
         call.emit(Digit(KEYS[int(signal)] if signal.isdigit() else signal))
 
 
-def send(call: Call, keys: str) -> None:
+def send(call: Leg, keys: str) -> None:
     """One at a time, so that they cannot arrive out of order."""
     if keys and call.up:
         body = f"Signal={keys[0]}\r\nDuration=160\r\n".encode()

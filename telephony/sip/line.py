@@ -1,36 +1,42 @@
 """A SIP call as the rest of the engine sees it: events, a wire, and a few commands."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from contextlib import AbstractContextManager
+from typing import Any, Protocol
 
 from haanji.media.g711 import CODECS
 from haanji.media.rtp.session import RtpConfig
-from haanji.telephony.events import Answered, Digit, Ended, EndReason
+from haanji.telephony.events import Answered, Digit, Ended, EndReason, LineEvent
 from haanji.telephony.line import AudioLine, LineInfo, TransferSummary
 from haanji.telephony.sip import info as info_digits
 from haanji.telephony.sip.address import Uri
 from haanji.telephony.sip.answering import Answering
-from haanji.telephony.sip.bridge import LineWire, bridge
-from haanji.telephony.sip.call import Call, CallEvent, Offered
+from haanji.telephony.sip.bridge import LineWire, ask_to_accept, relay
+from haanji.telephony.sip.call import Call
+from haanji.telephony.sip.leg import CallEvent, Offered, Referred
 from haanji.telephony.sip.negotiation import MediaPlan
-from haanji.telephony.sip.refer import Referred
-
-if TYPE_CHECKING:
-    from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.trunk import Trunk
 
 log = logging.getLogger(__name__)
 
 MAX_SILENT_HOLD_S = 1800
+TRANSFER_RING_S = 30
+
+
+class Endpoint(Protocol):
+    """What a line needs of its `SipEndpoint`."""
+
+    def step(self) -> AbstractContextManager[None]: ...
+
+    def call_target(self, target: str, via: Trunk, ring_timeout_s: float) -> "SipLine": ...
 
 
 class SipLine(AudioLine):
     wire: LineWire
 
-    def __init__(self, endpoint: SipEndpoint, call: Call, info: LineInfo, wire: LineWire) -> None:
+    def __init__(self, endpoint: Endpoint, call: Call, info: LineInfo, wire: LineWire) -> None:
         super().__init__(info)
         self.endpoint = endpoint
         self.call = call
@@ -95,9 +101,10 @@ class SipLine(AudioLine):
         self._transferring = True
         try:
             how = self.call.trunk.settings.transfer
-            refused = how == "bridge" or await self._refer(uri) is Referred.REFUSED
-            if refused and how != "refer" and self.call.up:
-                await bridge(self, uri)
+            if summary or how == "bridge":  # REFER leaves us no leg to play a summary on.
+                await self._bridge(target, summary)
+            elif await self._refer(uri) is Referred.REFUSED and how == "auto" and self.call.up:
+                await self._bridge(target, None)
         finally:
             self._transferring = False
         return self.ended.done() and self.ended.result().reason is EndReason.TRANSFERRED
@@ -134,6 +141,46 @@ class SipLine(AudioLine):
         await asyncio.wait([referred, self.ended], return_when=asyncio.FIRST_COMPLETED)
         return referred.result() if referred.done() else None
 
+    async def _bridge(self, target: str, summary: TransferSummary | None) -> None:
+        """Ring the target on a second leg. If it takes the call, both legs go on without this line."""
+        try:
+            person = self.endpoint.call_target(target, self.call.trunk, TRANSFER_RING_S)
+        except OSError as error:
+            log.warning("Cannot transfer: %s", error.strerror)
+            return
+        person.in_transfer = True
+        self.wire.play_ringback(True)
+        taking = asyncio.create_task(person._takes_call(summary))
+        try:
+            await asyncio.wait([taking, self.ended, person.ended], return_when=asyncio.FIRST_COMPLETED)
+            if taking.done() and taking.result() and self.call.up and person.call.up:
+                for near, far in ((self, person), (person, self)):
+                    near.in_transfer, near.wire.on_digit, near.after_call = True, far.send_digits, far.drop
+                relay(self.wire, person.wire, lambda: self.call.up and person.call.up)
+                self.emit(Ended(EndReason.TRANSFERRED, "bridged to a second call"))
+        finally:
+            taking.cancel()
+            self.wire.play_ringback(False)
+            if not person.wire.bridged:
+                person.drop()
+
+    async def _takes_call(self, summary: TransferSummary | None) -> bool:
+        """On a transfer's second leg, wait for the answer and, if there is a summary, for the key."""
+        answered = asyncio.Event()
+        key: asyncio.Future[str] = asyncio.get_running_loop().create_future()
+
+        def on_event(event: LineEvent) -> None:
+            if isinstance(event, Answered):
+                answered.set()
+            elif isinstance(event, Digit) and answered.is_set() and not key.done():
+                key.set_result(event.key)
+
+        self.listen(on_event)
+        await answered.wait()
+        if summary is None:
+            return True
+        return summary.audio is not None and await ask_to_accept(self.wire, summary.audio, key)
+
     def _configure(self, plan: MediaPlan) -> None:
         config = RtpConfig(
             remote=(plan.host, plan.port),
@@ -155,7 +202,7 @@ class SipLine(AudioLine):
         call, packets = self.call, self.wire.packets_received
         if not call.up or call.plan is None:
             return
-        timeout_s = call.agent.settings.media_timeout_s
+        timeout_s = call.table.settings.media_timeout_s
         step_s = timeout_s / 5
         if packets != packets_before or call.referral.pending:
             quiet_s = 0

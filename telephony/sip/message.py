@@ -11,9 +11,9 @@ MAX_HEADERS = 128
 
 Headers = Mapping[str, str | list[str]]
 
-_TOKEN = r"[A-Za-z0-9.!%*_+`'~-]+"
-_NAME = re.compile(_TOKEN)
-_REQUEST_LINE = re.compile(rf"({_TOKEN}) (\S+) (?i:SIP)/2\.0")
+TOKEN = r"[A-Za-z0-9.!%*_+`'~-]+"
+_NAME = re.compile(TOKEN)
+_REQUEST_LINE = re.compile(rf"({TOKEN}) (\S+) (?i:SIP)/2\.0")
 _STATUS_LINE = re.compile(r"(?i:SIP)/2\.0 ([1-6][0-9][0-9])(?: (.*))?")
 _HEAD_END = re.compile(rb"\r?\n\r?\n")
 _BLANK = re.compile(rb"[\r\n]+")

@@ -1,23 +1,20 @@
 """Changes to a session by re-INVITE and UPDATE, theirs and ours (RFC 3261 §14, RFC 3311)."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.sip.dialog import Dialog
+from haanji.telephony.sip.leg import Leg
 from haanji.telephony.sip.message import Request, Response
 from haanji.telephony.sip.negotiation import MediaPlan, NotAcceptable
+from haanji.telephony.sip.session_timer import SessionTimer
 from haanji.telephony.sip.timers import TIMEOUT
 from haanji.telephony.sip.transaction import NoResponse, Result, ServerTransaction
 
-if TYPE_CHECKING:
-    from haanji.telephony.sip.call import Call
-
 
 class Modifying:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Leg, session_timer: SessionTimer) -> None:
+        self._session_timer = session_timer
         self.early_plans: dict[str, MediaPlan] = {}
         self._call = call
         self._offering = False
@@ -30,7 +27,7 @@ class Modifying:
             transaction.reply(491)
         elif (invite and not call.up) or (negotiates and call.plan is None):
             transaction.reply(500, {"retry-after": "1"})  # The first offer and answer are not yet settled.
-        elif refusal := call.session_timer.too_short(request):
+        elif refusal := self._session_timer.too_short(request):
             transaction.reply(422, refusal)
         else:
             response = self.answer_offer(transaction) if request.sdp else transaction.response(200)
@@ -38,7 +35,7 @@ class Modifying:
                 dialog.refresh_target(request)
                 response.update(call.capabilities(dialog.flow))
                 if call.up:
-                    response.update(call.session_timer.on_request(request))
+                    response.update(self._session_timer.on_request(request))
             if invite and response.status == 200:
                 self._accept_invite(transaction, response)
             else:
@@ -72,7 +69,7 @@ class Modifying:
             elif we_offer:
                 self._take_answer(ack.sdp)
 
-        call.insist(transaction, response, acknowledged)
+        call.send_until_acknowledged(transaction, response, acknowledged)
 
     def _take_answer(self, sdp: bytes) -> None:
         call = self._call
@@ -85,7 +82,7 @@ class Modifying:
     def refresh(self) -> None:
         """Prove that the session is alive, by UPDATE where the peer has it, as that needs no SDP."""
         call = self._call
-        headers = call.capabilities(call.dialog.flow) | call.session_timer.request_headers()
+        headers = call.capabilities(call.dialog.flow) | self._session_timer.request_headers()
         if not call.up:
             return
         if call.dialog.allows_update:
@@ -126,16 +123,16 @@ class Modifying:
             call.hangup(Ended(EndReason.LOST, f"the session refresh failed: {result}"))
         elif result.status < 300:
             call.dialog.refresh_target(result)
-            call.session_timer.on_response(result)
+            self._session_timer.on_response(result)
         elif result.status == 491 or (result.status == 500 and result.get("retry-after")):
             self._retry()
         elif result.status in (405, 501) and result.cseq[1] == "UPDATE":
             call.dialog.allows_update = False
             self.refresh()
-        elif call.session_timer.lengthen(result):
+        elif self._session_timer.lengthen(result):
             self.refresh()
         else:  # Any other refusal still shows that the peer knows the call.
-            call.session_timer.restart()
+            self._session_timer.restart()
 
     def _retry(self) -> None:
         """After glare, the side that made the Call-ID waits longer (§14.1)."""

@@ -1,31 +1,18 @@
 """Asking the trunk to hand the caller on (RFC 3515). A 202 only means accepted: the NOTIFYs tell the rest."""
 
-from __future__ import annotations
-
 import re
-from enum import Enum, auto
-from typing import TYPE_CHECKING
 
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.sip.address import Uri
+from haanji.telephony.sip.leg import Leg, Referred
 from haanji.telephony.sip.transaction import NoResponse, Result, ServerTransaction
-
-if TYPE_CHECKING:
-    from haanji.telephony.sip.call import Call
 
 FIRST_NEWS_S = 10
 RESULT_S = 45
 
 
-class Referred(Enum):
-    """How a transfer failed. One that works ends the call instead."""
-
-    REFUSED = auto()  # The trunk does not do this, so nobody was rung.
-    FAILED = auto()
-
-
 class Referral:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Leg) -> None:
         self._call = call
         self._asked = False
         self._accepted = False

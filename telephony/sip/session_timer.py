@@ -1,15 +1,11 @@
 """Session timers (RFC 4028): who refreshes the call, and when it counts as dead."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.sip.address import number, parameters
+from haanji.telephony.sip.leg import Leg
 from haanji.telephony.sip.message import Message, Request, Response
-
-if TYPE_CHECKING:
-    from haanji.telephony.sip.call import Call
 
 MIN_INTERVAL_S = 90
 MAX_RAISES = 4
@@ -21,9 +17,10 @@ def _asked(message: Message) -> tuple[int | None, str]:
 
 
 class SessionTimer:
-    def __init__(self, call: Call) -> None:
+    def __init__(self, call: Leg, refresh: Callable[[], None]) -> None:
+        self._refresh = refresh
         self._call = call
-        self._interval_s = call.agent.settings.session_expires_s
+        self._interval_s = call.table.settings.session_expires_s
         self._minimum_s = MIN_INTERVAL_S
         self._we_refresh = False
         self._raises = 0
@@ -71,7 +68,7 @@ class SessionTimer:
     def restart(self) -> None:
         call = self._call
         if self._we_refresh:
-            call.timers.start("session", self._interval_s / 2, call.modifying.refresh)
+            call.timers.start("session", self._interval_s / 2, self._refresh)
         else:
             expired = Ended(EndReason.LOST, "the other side did not refresh the session")
             wait_s = self._interval_s - min(32, self._interval_s / 3)  # §10

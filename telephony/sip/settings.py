@@ -18,16 +18,23 @@ from pydantic import (
 )
 
 from haanji.telephony.sip.address import Uri
+from haanji.telephony.sip.message import TOKEN
 
 PRESETS: dict[str, dict[str, Any]] = {
     "vobiz": {"max_calls": 10, "calls_per_second": 2},
     "twilio": {"codecs": ("PCMU", "PCMA")},
     "plivo": {},
     "exotel": {"calls_per_second": 3},
+    "airtel": {"uri_params": {"user": "phone"}},
     "telnyx": {"uri": "sip:sip.telnyx.com", "max_calls": 2},
 }
 """Each carrier's published defaults, where they differ from ours. A trunk's own settings win."""
 
+_OWN_HEADERS = frozenset(
+    {"via", "from", "to", "call-id", "cseq", "contact", "route", "record-route", "max-forwards"}
+    | {"authorization", "proxy-authorization", "content-type", "content-length"}
+    | {"allow", "supported", "require", "session-expires", "min-se"}
+)
 _CONFIG = ConfigDict(extra="forbid", coerce_numbers_to_str=True, hide_input_in_errors=True)
 
 
@@ -56,6 +63,29 @@ def _host(text: str) -> str:
     return text
 
 
+def _header_name(text: str) -> str:
+    name = text.strip().lower()
+    if not re.fullmatch(TOKEN, name):
+        raise ValueError("must be a header's name, such as X-Account")
+    if len(name) == 1 or name in _OWN_HEADERS:
+        raise ValueError(f"Haanji writes the {text} header itself")
+    return name
+
+
+def _one_line(value: SecretStr) -> SecretStr:
+    if not value.get_secret_value().isprintable():
+        raise ValueError("a header's value must be one line of text")
+    return value
+
+
+def _at_exotel(text: str, tls: bool) -> str:
+    """Exotel lists no UDP, and has ports of its own: TCP on 5070, and TLS on 443."""
+    uri = Uri.parse(text)
+    tls |= uri.transport == "tls" or uri.port == 443
+    params = {"transport": "tls" if tls else "tcp", **uri.plain.params}
+    return str(Uri(uri.host, uri.port or (443 if tls else 5070), params=params))
+
+
 def _one_or_many(value: Any) -> Any:
     return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
 
@@ -63,6 +93,9 @@ def _one_or_many(value: Any) -> Any:
 SipUri = Annotated[str, AfterValidator(_sip_uri)]
 Phone = Annotated[str, AfterValidator(_phone)]
 Name = Annotated[str, Field(pattern=r"^[^\x00-\x1f\x7f]+$")]
+Host = Annotated[str, AfterValidator(_host)]
+HeaderName = Annotated[str, AfterValidator(_header_name)]
+ParameterText = Annotated[str, Field(pattern=r"^[A-Za-z0-9_.!~*'()%+:/&$-]*$")]
 Port = Annotated[int, Field(ge=0, le=65535)]
 _MANY = BeforeValidator(_one_or_many)
 
@@ -72,7 +105,7 @@ class SipSettings(BaseModel):
 
     host: str = Field("127.0.0.1", description="IP address to listen on. A real trunk needs 0.0.0.0.")
     port: Port = Field(5060, description="UDP and TCP port for SIP. 0 picks a free one.")
-    advertised_host: Annotated[str, AfterValidator(_host)] | None = Field(
+    advertised_host: Host | None = Field(
         None, description="Behind NAT, the public address that carriers should send SIP and audio to."
     )
     rtp_ports: str = Field("10000-20000", description="UDP ports for audio. A call takes two.")
@@ -81,6 +114,9 @@ class SipSettings(BaseModel):
     tls_key: Path | None = Field(None, description="PEM private key, unless the certificate file holds it.")
     media_timeout_s: float = Field(30, gt=0, description="End a call after this long without any media.")
     session_expires_s: int = Field(1800, ge=90, description="Session timer that we ask for (RFC 4028).")
+    digest_algorithms: Annotated[tuple[Literal["MD5", "SHA-256", "SHA-512-256"], ...], _MANY] = Field(
+        ("MD5", "SHA-256"), min_length=1, description="Offered, in order, to callers with `inbound_password`."
+    )
 
     @field_validator("host")
     @classmethod
@@ -104,12 +140,19 @@ class SipSettings(BaseModel):
 class TrunkSettings(BaseModel):
     model_config = ConfigDict(**_CONFIG, serialize_by_alias=True)
 
-    preset: Literal["vobiz", "twilio", "plivo", "exotel", "telnyx"] | None = Field(
+    preset: Literal["vobiz", "twilio", "plivo", "exotel", "airtel", "telnyx"] | None = Field(
         None, description="Start from this carrier's defaults."
     )
     uri: SipUri = Field(description="The carrier: `sip:host[:port]`, with `;transport=tcp`, or `sips:host`.")
     proxy: SipUri | None = Field(None, description="Send through this outbound proxy instead of to `uri`.")
     caller_id: Phone | None = Field(None, description="The number that customers see.")
+    from_domain: Host | None = Field(None, description="The domain in From, where it is not that of `uri`.")
+    uri_params: dict[ParameterText, ParameterText] = Field(
+        {}, description='Added to a call\'s Request-URI, To and From, such as `{user = "phone"}`.'
+    )
+    headers: dict[HeaderName, Annotated[SecretStr, AfterValidator(_one_line)]] = Field(
+        {}, description="Extra headers for each INVITE that starts a call."
+    )
     max_calls: int = Field(1, ge=1, description="Calls that may be dialled at once, over all workers.")
     calls_per_second: float = Field(1, gt=0, description="New calls a second, over all workers.")
     prefixes: Annotated[tuple[Phone, ...], _MANY] = Field(
@@ -154,11 +197,11 @@ class TrunkSettings(BaseModel):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        uri = Uri.parse(self.uri)
-        if self.preset == "exotel" and uri.port is None:  # It lists no UDP, and has ports of its own.
-            tls = uri.transport == "tls"
-            params = {**uri.params, "transport": "tls" if tls else "tcp"}
-            self.uri = str(Uri(uri.host, 443 if tls else 5070, params=params))
+        if self.preset == "exotel":
+            self.proxy = self.proxy and _at_exotel(self.proxy, Uri.parse(self.uri).transport == "tls")
+            self.uri = _at_exotel(self.uri, self.next_hop.transport == "tls")
+        if "transport" in map(str.lower, self.uri_params):
+            raise ValueError("the transport belongs in uri, not in uri_params")
         if "srtp" not in self.model_fields_set:
             self.srtp = self.next_hop.transport == "tls"
         if self.password and not (self.username or self.auth_name):

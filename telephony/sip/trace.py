@@ -2,6 +2,7 @@
 
 import re
 from collections import deque
+from collections.abc import Collection
 from typing import Any
 
 from haanji.telephony.sip.address import Peer
@@ -19,17 +20,20 @@ _SECRETS = re.compile(
 )
 
 
-def redact(data: bytes) -> str:
+def redact(data: bytes, secret_headers: Collection[str] = ()) -> str:
     text = data.decode(errors="replace").replace("\r\n", "\n").replace("\0", "\ufffd")
     if text.lstrip().startswith("INFO "):  # Its body is a key press, which may be part of a PIN.
         text = text.lstrip().partition("\n\n")[0] + "\n\n[removed]"
+    for name in secret_headers:
+        text = re.sub(rf"(?im)^({re.escape(name)}:).*", r"\1[removed]", text)
     return _SECRETS.sub(lambda match: f"{match[match.lastindex or 0]}[removed]", text)[:MAX_TEXT]
 
 
 class Trace:
     """Keeps a call's first and last messages: its set-up and its end explain most failures."""
 
-    def __init__(self, started: float) -> None:
+    def __init__(self, started: float, secret_headers: Collection[str] = ()) -> None:
+        self._secret_headers = secret_headers
         self._started = started
         self._first: list[tuple[float, str, Peer, bytes]] = []
         self._last: deque[tuple[float, str, Peer, bytes]] = deque(maxlen=KEPT_AT_EACH_END)
@@ -44,7 +48,7 @@ class Trace:
                 "at_ms": round((at - self._started) * 1000),
                 "direction": direction,
                 "peer": str(peer),
-                "text": redact(data),
+                "text": redact(data, self._secret_headers),
             }
             for at, direction, peer, data in (*self._first, *self._last)
         ]

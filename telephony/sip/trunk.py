@@ -17,6 +17,7 @@ log = logging.getLogger(__name__)
 
 PROBE_PATIENCE_S = 5
 DOWN_PROBE_S = 5
+ROUTING_PARAMS = ("transport", "maddr", "ttl", "lr")
 
 
 class Trunk:
@@ -24,7 +25,10 @@ class Trunk:
         self.layer = layer
         self.name = name
         self.settings = settings
-        self.uri = Uri.parse(settings.uri)
+        uri = Uri.parse(settings.uri).plain
+        self.uri = replace(uri, params={name: value for name, value in uri.params.items() if name != "user"})
+        """The trunk's own address, which names no telephone number."""
+        self._call_params = uri.params | settings.uri_params
         self.peers: list[Peer] = []  # The best first.
         self.timers = Timers(layer.schedule)
         self.stopped = False
@@ -64,33 +68,36 @@ class Trunk:
         return any(peer.host == host for peer in self.peers) or any(ip_address(host) in n for n in networks)
 
     def uri_for(self, phone: str) -> Uri:
-        return replace(
-            self.uri, user=self.settings.dial_prefix + phone.removeprefix(self.settings.dial_strip)
-        )
+        user = self.settings.dial_prefix + phone.removeprefix(self.settings.dial_strip)
+        return replace(self.uri, user=user, params=self._call_params)
 
     def uri_of(self, target: str) -> Uri | None:
         """The URI for a phone number or SIP address as people type it, or None if it is neither."""
         if phone := phone_number(target):
             return self.uri_for(phone)
         try:
-            return Uri.parse(target.strip())
+            return Uri.parse(target.strip()).plain
         except ParseError:
             return None
 
-    def contact(self, peer: Peer) -> Uri:
+    def contact(self, peer: Peer, *, secure: bool = False) -> Uri:
         host, port = self.layer.local(peer)
-        params = {"transport": peer.transport} if peer.reliable else {}
-        return Uri(host, port, self.settings.username or self.settings.caller_id or "haanji", params=params)
+        params = {"transport": peer.transport} if peer.reliable and not secure else {}
+        return Uri(host, port, self.settings.username or self.settings.caller_id or "haanji", secure, params)
 
-    def own_uri(self, user: str | None) -> Uri:
-        return Uri(self.uri.host, None, user or "haanji", self.uri.secure)
+    def own_uri(self, user: str | None, method: str) -> Uri:
+        """Our address in From. On a call it has the dialled URI's parameters, but not those for routing."""
+        unwanted = ROUTING_PARAMS if phone_number(user or "") else (*ROUTING_PARAMS, "user")
+        params = {name: value for name, value in self._call_params.items() if name not in unwanted}
+        host = self.settings.from_domain or self.uri.host
+        return Uri(host, None, user or "haanji", params=params if method == "INVITE" else {})
 
     def request(self, method: str, uri: str, call_id: str, tag: str, cseq: int) -> Request:
         """A request outside any dialog."""
         settings = self.settings
         # A registrar knows us by account, and a carrier that takes no registration by number.
         name = settings.username if settings.registers else settings.caller_id or settings.username
-        me = f"<{self.own_uri(name)}>"
+        me = f"<{self.own_uri(name, method)}>"
         request = Request(
             method,
             uri,
@@ -103,11 +110,18 @@ class Trunk:
             },
         )
         if settings.proxy:
-            proxy = settings.next_hop
+            proxy = settings.next_hop.plain
             request.update({"route": f"<{replace(proxy, params={**proxy.params, 'lr': ''})}>"})
         if method == "INVITE" and settings.registers and settings.caller_id:
-            request.update({"p-asserted-identity": f"<{self.own_uri(settings.caller_id)}>"})
+            request.update({"p-asserted-identity": f"<{self.own_uri(settings.caller_id, method)}>"})
+        if method == "INVITE":
+            request.update({name: value.get_secret_value() for name, value in settings.headers.items()})
         return request
+
+    def serves(self, phone: str) -> int:
+        """How well the trunk's prefixes fit a number: the longest match, 0 for no prefixes, -1 for none."""
+        fits = [len(prefix) for prefix in self.settings.prefixes or ("",) if phone.startswith(prefix)]
+        return max(fits, default=-1)
 
     def options(self, peer: Peer, deliver: Callable[[Result], None]) -> Exchange:
         call_id, tag, sent = self.layer.token(), self.layer.token(), iter(range(1, 100))

@@ -36,6 +36,7 @@ CLOCK_SKEW = timedelta(seconds=2)
 class TwilioAccount(Account[TwilioSettings]):
     name = "twilio"
     title = "Twilio"
+    transfers_warmly = True
 
     def __init__(self, settings: TwilioSettings, site: Site) -> None:
         super().__init__(settings, site)

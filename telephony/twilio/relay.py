@@ -25,6 +25,8 @@ QUICKEST = 2
 
 
 class RelayLine(SocketLine, TextLine):
+    voiced = True
+
     def __init__(
         self, account: Account[TwilioSettings], info: LineInfo, origin: str, dial: Dial | None
     ) -> None:

@@ -17,8 +17,9 @@ from haanji.telephony.carrier.line import CarrierLine
 from haanji.telephony.carrier.markup import reply, verb
 from haanji.telephony.carrier.statuses import progress_of
 from haanji.telephony.events import Ended, EndReason, MachineDetected
-from haanji.telephony.line import LineInfo
+from haanji.telephony.line import ACCEPT_KEY, LineInfo
 from haanji.telephony.streams.attach import Message, SocketLine, serve_socket, waiting_line
+from haanji.telephony.twilio import twiml
 from haanji.telephony.twilio.gather import GatherLine
 from haanji.telephony.twilio.relay import RelayLine
 
@@ -41,7 +42,8 @@ class Webhooks:
     def __init__(self, account: TwilioAccount) -> None:
         self._account = account
         self._validator = RequestValidator(account.settings.auth_token.get_secret_value())
-        for page in (self.voice, self.status, self.turn, self.bridged, self.dialled, self.ended):
+        transfer_pages = self.summary, self.accepted, self.bridged, self.dialled
+        for page in (self.voice, self.status, self.turn, self.ended, *transfer_pages):
             account.serve(f"/twilio/{page.__name__}", self._signed(page))
         for path in ("/twilio/stream", "/relay/ws"):
             account.router.add_api_websocket_route(f"{path}{{rest:path}}", self.socket)
@@ -93,6 +95,21 @@ class Webhooks:
         line.advance(None, fields.get("CallSid", ""))
         return await line.turn(int(number), fields)
 
+    async def summary(self, request: Request, fields: Fields) -> Page:
+        """The person offered a warm transfer has picked up."""
+        line = self._line(request)
+        if line and line.transfer_target and line.transfer_summary:
+            return twiml.summary(line, line.transfer_summary, self._account.settings)
+        return [verb("Hangup")]
+
+    async def accepted(self, request: Request, fields: Fields) -> Page:
+        """An empty page joins the calls. A repeated request may find the line gone, and still has to."""
+        if fields.get("Digits") != ACCEPT_KEY:
+            return [verb("Hangup")]
+        if (line := self._line(request)) and line.transfer_target:
+            line.transferred()
+        return []
+
     async def bridged(self, request: Request, fields: Fields) -> Page:
         if (
             (line := self._line(request))
@@ -104,7 +121,8 @@ class Webhooks:
 
     async def dialled(self, request: Request, fields: Fields) -> Page:
         line = self._line(request)
-        if line and fields.get("DialCallStatus") in ("completed", "answered"):
+        # A person who picks up and then declines a warm transfer also counts as `completed`.
+        if line and not line.transfer_summary and fields.get("DialCallStatus") in ("completed", "answered"):
             line.transferred()
         elif line and fields.get("CallStatus") == "completed":
             line.advance(Ended(EndReason.CALLER_HANGUP))

@@ -6,6 +6,7 @@ import secrets
 from base64 import b64encode
 from datetime import UTC, datetime
 from email.utils import format_datetime
+from xml.etree import ElementTree
 
 from aiohttp import encode_basic_auth, web
 
@@ -127,6 +128,7 @@ class TwilioCall(Call):
         self.created_at = datetime.now(UTC)
         self.recording = None
         self.repeats_requests = False
+        self.person_keys, self.whispered = "", []
         self.spoken = []
         self.unspoken = ""
         """What Twilio has been sent to say, and has not finished."""
@@ -226,9 +228,36 @@ class TwilioCall(Call):
     async def do_dial(self, verb):
         if not self.transfer_answers:
             return await self.fetch(verb.get("action"), DialCallStatus="busy")
+        if verb[0].get("url"):
+            if not await self._screen(verb[0].get("url")):
+                return await self.fetch(verb.get("action"), DialCallStatus="completed", DialBridged="false")
+            self.transferred_to = verb[0].text
+            return await asyncio.Future()
         self.transferred_to = verb[0].text
         await self.fetch(verb[0].get("statusCallback"), CallSid="CAchild", ParentCallSid=self.sid)
         return await asyncio.Future()
+
+    async def _screen(self, url):
+        """Run a page for the person alone, and say whether it ran out, which joins the calls.
+
+        As in twilio.com/docs/glossary/call-whisper. The person hangs up if `person_keys` is None.
+        """
+        page = ElementTree.fromstring(await self.fetch(url, CallSid="CAchild", ParentCallSid=self.sid))
+        for verb in page:
+            assert verb.tag in ("Gather", "Hangup")
+            self.whispered += [say.text for say in verb.iter("Say")]
+            if verb.tag == "Hangup" or self.person_keys is None:
+                return False
+            if self.person_keys:
+                assert verb.get("numDigits") == "1" and self.person_keys[0] not in verb.get(
+                    "finishOnKey", "#"
+                )
+                for _ in range(1 + self.repeats_requests):
+                    onward = await self.fetch(
+                        verb.get("action"), CallSid="CAchild", Digits=self.person_keys[0]
+                    )
+                return not len(ElementTree.fromstring(onward))
+        return True
 
     async def do_connect(self, verb):
         url = verb[0].get("url")

@@ -74,7 +74,7 @@ def one_input(data):
     """Whatever arrives, nothing raises, we send only what we can read, and every call can be ended."""
     from haanji.media.rtp.session import RtpConfig, RtpSession
     from haanji.telephony.sip.address import ParseError
-    from haanji.telephony.sip.call import Offered
+    from haanji.telephony.sip.leg import Offered
     from haanji.telephony.sip.message import Framer, parse
     from haanji.telephony.sip.trace import redact
 

@@ -3,11 +3,17 @@
 import asyncio
 import datetime
 import ipaddress
+import json
 import os
 import signal
 import socket
-from contextlib import asynccontextmanager, suppress
+import ssl
+import sys
+from contextlib import asynccontextmanager, closing, suppress
+from importlib.util import find_spec
+from pathlib import Path
 
+import numpy as np
 import psutil
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
@@ -15,8 +21,9 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from haanji.telephony.events import Answered, Digit
 from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.message import Framer, parse
 from haanji.telephony.sip.settings import SipSettings, TrunkSettings
-from tests.support import free_port, until
+from tests.support import free_port, missing_peer, until
 from tests.telephony.sip.audio import Pump, frames_of
 from tests.telephony.sip.carrier import DIAL
 
@@ -139,3 +146,49 @@ async def running(*command, folder, port=None):
             os.killpg(process.pid, signal.SIGKILL)
         await process.wait()
         print((folder / "output.log").read_text(errors="replace")[-3000:])
+
+
+@asynccontextmanager
+async def softphone(name, folder, **options):
+    """Yields a function that gives baresip or pyVoIP a command."""
+    find_spec(name) or missing_peer(name)
+    folder.mkdir(exist_ok=True)
+    script = Path(__file__).parent / "peers" / "softphone.py"
+    async with running(sys.executable, script, name, json.dumps(options), folder=folder) as process:
+        await until((folder / "ready").exists)
+        yield lambda command: process.stdin.write(f"{command}\n".encode())
+
+
+def baresip(folder, port, their_port=9, *, calls=False, **more):
+    folder.mkdir(exist_ok=True)
+    options = {"transport": "udp", "pem": str(certificate(folder)), "calls": calls, **more}
+    return softphone("baresip", folder, port=port, their_port=their_port, **options)
+
+
+def heard_by(folder):
+    path = folder / "heard.raw"
+    return np.fromfile(path, np.int16) if path.exists() else np.zeros(0, np.int16)
+
+
+async def it_hears(hz, folder, frames=25):
+    wanted = frames_of(hz, heard_by(folder)) + frames
+    await until(lambda: frames_of(hz, heard_by(folder)) >= wanted)
+
+
+@asynccontextmanager
+async def stream_trunk(respond, pem=None):
+    """A trunk on TCP, or on TLS with `pem`, that answers each INVITE. Yields its port and the INVITEs."""
+    seen, context = [], pem and ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    if context:
+        context.load_cert_chain(pem)
+
+    async def serve(reader, writer):
+        framer = Framer()
+        with closing(writer), suppress(OSError):
+            while data := await reader.read(65536):
+                for invite in (parse(one) for one in framer.feed(data) if one.startswith(b"INVITE")):
+                    seen.append(invite)
+                    writer.write(bytes(respond(invite)))
+
+    async with await asyncio.start_server(serve, "127.0.0.1", 0, ssl=context) as server:
+        yield server.sockets[0].getsockname()[1], seen

@@ -8,8 +8,8 @@ import psutil
 import pytest
 
 from haanji.telephony.events import Answered, EndReason
-from haanji.telephony.sip.call import LINGER_S
 from haanji.telephony.sip.endpoint import SipEndpoint
+from haanji.telephony.sip.leg import LINGER_S
 from haanji.telephony.sip.settings import SipSettings, TrunkSettings
 from tests.support import no_collector
 from tests.telephony.sip.carrier import DIAL, assert_nothing_left

@@ -1,8 +1,13 @@
 import asyncio
 
+import numpy as np
 import pytest
 
+from haanji.media.tones import key_tone
+from haanji.media.utterance import Utterance
 from haanji.telephony.events import EndReason
+from haanji.telephony.line import TransferSummary
+from tests.media.rig import utterance
 from tests.telephony.sip.audio import decode, encode, frames_of, tone
 from tests.telephony.sip.carrier import Carrier, rig
 from tests.telephony.sip.network import virtual
@@ -120,3 +125,67 @@ async def test_the_desk_stops_ringing_when_the_caller_or_the_session_gives_up(ca
         transfer.cancel() if cancelled else r.carrier.request("BYE")
         await r.carrier.expect("CANCEL")
         assert transfer.cancelled() or await transfer is False
+
+
+async def offered_warmly(r, audio):
+    line = await r.call()
+    transfer = asyncio.create_task(line.transfer(DESK, TransferSummary("Press 1.", "en", audio)))
+    caller_port, invite = r.carrier.our_rtp_port, await r.carrier.expect("INVITE")
+    desk = Carrier(5071)
+    desk.our_rtp_port, r.carrier.our_rtp_port = r.carrier.our_rtp_port, caller_port
+    assert not r.carrier.seen("REFER")
+    return line, transfer, invite, desk
+
+
+def press(desk, key):
+    desk.request("INFO", {"content-type": "application/dtmf-relay"}, body=f"Signal={key}".encode())
+
+
+@pytest.mark.parametrize("as_tone", [False, True])
+@virtual
+async def test_a_warm_transfer_joins_the_calls_only_when_the_person_presses_1(as_tone):
+    async with rig() as r:
+        line, transfer, invite, desk = await offered_warmly(r, utterance(tone(700, 25)))
+        desk.reply(invite, 200, sdp=desk.sdp())
+        await asyncio.sleep(1.5)
+        assert frames_of(700, decode(b"".join(p[12:] for p in desk.received_rtp()), 8)) == 25
+        assert not transfer.done() and await ringback(r, line) >= 35
+        if as_tone:
+            for frame in np.pad(key_tone("1"), (800, 1600)).reshape(-1, 160):
+                desk.send_rtp(encode(frame, 8))
+                await asyncio.sleep(0.02)
+        else:
+            press(desk, "1")
+        assert await transfer and r.endpoint.bridged_channels() == {"main": 2}
+        desk.close()
+
+
+@pytest.mark.parametrize("how", ["no answer", "busy", "voicemail", "declines", "hangs up", "no voice"])
+@virtual
+async def test_a_warm_transfer_that_nobody_accepts_leaves_the_caller_with_us(how):
+    async with rig() as r:
+        audio = Utterance() if how == "no voice" else utterance(tone(700, 25))
+        line, transfer, invite, desk = await offered_warmly(r, audio)
+        desk.reply(invite, {"no answer": 180, "busy": 486}.get(how, 200), sdp=desk.sdp())
+        await asyncio.sleep(1)
+        if how == "declines":
+            press(desk, "2")
+        elif how == "hangs up":
+            desk.request("BYE")
+        assert await asyncio.wait_for(transfer, 32) is False
+        await asyncio.sleep(2)
+        assert bool(desk.seen("BYE")) == (how in ("voicemail", "declines", "no voice"))
+        assert not r.carrier.seen("BYE") and not r.endpoint.bridged_channels()
+        await r.carrier.assert_audio(line)
+        desk.close()
+
+
+@virtual
+async def test_a_phone_at_another_ip_address_is_rung_directly_and_never_given_the_trunks_password():
+    async with rig(transfer="bridge", username="shop", password="secret", headers={"X-Account": "7"}) as r:
+        line, desk = await r.call(), Carrier(5071)
+        transfer = asyncio.create_task(line.transfer("sip:desk@127.0.0.1:5071"))
+        invite = await desk.expect("INVITE")
+        desk.reply(invite, 401, {"www-authenticate": 'Digest realm="x", nonce="1"'})
+        assert await transfer is False
+        assert len(desk.seen("INVITE")) == 1 and not invite.get("x-account")

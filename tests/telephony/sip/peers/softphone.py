@@ -1,6 +1,6 @@
 """Runs baresip or pyVoIP for one call, in a process of its own, as both keep threads and global state.
 
-It plays 400 Hz and appends what it hears to `heard.raw`. Each line of standard input is a command.
+It plays a tone and appends what it hears to `heard.raw`. Each line of standard input is a command.
 """
 
 import asyncio
@@ -12,7 +12,9 @@ from contextlib import suppress
 
 import numpy as np
 
-TONE = (8000 * np.sin(2 * np.pi * 400 * np.arange(800) / 8000)).astype(np.int16)
+
+def tone(hz=400):
+    return (8000 * np.sin(2 * np.pi * hz * np.arange(800) / 8000)).astype(np.int16)
 
 
 def append(name, data):
@@ -20,7 +22,7 @@ def append(name, data):
         file.write(data)
 
 
-async def run_baresip(port, their_port, transport, pem, calls):
+async def run_baresip(port, their_port, transport, pem, calls, hz=400, password=""):
     import baresip
 
     extra = f"sip_listen 127.0.0.1:{port}\nsip_certificate {pem}\nsip_cafile {pem}\nsip_verify_server yes\n"
@@ -28,7 +30,7 @@ async def run_baresip(port, their_port, transport, pem, calls):
     await runtime.start(baresip.Config(net_interface="127.0.0.1", extra_config_text=extra))
     params = ("mediaenc=srtp-mand",) if transport == "tls" else ()
     account = baresip.Account(
-        "+919800000001", "127.0.0.1", "", reg_interval=0, transport=transport, extra_params=params
+        "+919800000001", "127.0.0.1", password, reg_interval=0, transport=transport, extra_params=params
     )
     agent, incoming = await baresip.UserAgent.create(runtime, account), asyncio.Queue()
     agent.on_incoming(incoming.put_nowait)
@@ -44,15 +46,22 @@ async def run_baresip(port, their_port, transport, pem, calls):
     call.on_rtcp(lambda _: append("rtcp", b""))
 
     async def pump():
-        while True:
+        while call.state is not baresip.CallState.CLOSED:
             with suppress(baresip.BaresipError):
                 append("heard.raw", call.audio.read(16000))
-                call.audio.write(TONE[:320].tobytes())
+                if hz:
+                    call.audio.write(tone(hz)[:320].tobytes())
             await asyncio.sleep(0.03)
+        append("closed", b"")
 
     task = asyncio.create_task(pump())
     while words := (await asyncio.to_thread(sys.stdin.readline)).split():
-        await getattr(call, words[0])(*words[1:])
+        if words[0] == "say":
+            speech = np.fromfile(words[1], np.int16).tobytes()
+            while speech := speech[call.audio.write(speech) :]:
+                await asyncio.sleep(0.02)
+        else:
+            await getattr(call, words[0])(*words[1:])
     task.cancel()
 
 
@@ -64,7 +73,7 @@ def run_pyvoip(port, their_port, rtp_port, calls):
             call.answer()
         while call.state is not CallState.ANSWERED:
             time.sleep(0.02)
-        call.write_audio((np.tile(TONE, 300) // 256 + 128).astype(np.uint8).tobytes())
+        call.write_audio((np.tile(tone(), 300) // 256 + 128).astype(np.uint8).tobytes())
         threading.Thread(target=lambda: sys.stdin.readline() and call.hangup(), daemon=True).start()
         while call.state is CallState.ANSWERED:
             heard = np.frombuffer(call.read_audio(160, blocking=True), np.uint8)

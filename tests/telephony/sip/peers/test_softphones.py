@@ -1,36 +1,10 @@
-import json
-import sys
-from contextlib import asynccontextmanager
-from importlib.util import find_spec
-from pathlib import Path
-
-import numpy as np
 import pytest
 
 from haanji.telephony.events import EndReason, Hold
-from tests.support import missing_peer, until
-from tests.telephony.sip.audio import frames_of
-from tests.telephony.sip.live import certificate, free_ports, phone, running
+from tests.support import until
+from tests.telephony.sip.live import baresip, certificate, free_ports, it_hears, phone, softphone
 
 pytestmark = pytest.mark.slow
-
-
-@asynccontextmanager
-async def softphone(name, folder, **options):
-    find_spec(name) or missing_peer(name)
-    script = Path(__file__).with_name("softphone.py")
-    async with running(sys.executable, script, name, json.dumps(options), folder=folder) as process:
-        await until((folder / "ready").exists)
-        yield lambda command: process.stdin.write(f"{command}\n".encode())
-
-
-async def it_hears_us(folder):
-    def frames():
-        path = folder / "heard.raw"
-        return frames_of(700, np.fromfile(path, np.int16)) if path.exists() else 0
-
-    wanted = frames() + 25
-    await until(lambda: frames() >= wanted)
 
 
 @pytest.mark.parametrize("transport", ["udp", "tcp", "tls"])
@@ -51,7 +25,7 @@ async def test_baresip(transport, it_calls, tmp_path):
         async with softphone("baresip", tmp_path, **options) as tell:
             leg = await (us.rung() if it_calls else us.dial())
             await leg.hears(400)
-            await it_hears_us(tmp_path)
+            await it_hears(700, tmp_path)
             assert leg.line.report()["quality"]["srtp"] == tls
 
             tell("send_dtmf 1#")
@@ -65,7 +39,7 @@ async def test_baresip(transport, it_calls, tmp_path):
             tell("resume")
             await until(lambda: Hold(False) in leg.events)
             await leg.hears(400)
-            await it_hears_us(tmp_path)
+            await it_hears(700, tmp_path)
 
             if it_calls:
                 await until((tmp_path / "rtcp").exists)
@@ -86,6 +60,13 @@ async def test_pyvoip(it_calls, tmp_path):
         async with softphone("pyVoIP", tmp_path, **options) as tell:
             leg = await (us.rung() if it_calls else us.dial())
             await leg.hears(400)
-            await it_hears_us(tmp_path)
+            await it_hears(700, tmp_path)
             tell("hangup")
             assert (await leg.line.wait_ended()).reason is EndReason.CALLER_HANGUP
+
+
+async def test_baresip_answers_our_digest_challenges(tmp_path):
+    async with phone(inbound_username="+919800000001", inbound_password="secret") as us:
+        us.may_answer = (tmp_path / "dialled").exists
+        async with baresip(tmp_path, free_ports(2), us.endpoint.port, calls=True, password="secret"):
+            await (await us.rung()).hears(400, 5)
