@@ -103,7 +103,7 @@ class BotHost(HostedLine):
             return Ended(EndReason.VOICEMAIL)
         if running_s > turns.max_call_s:
             return Ended(EndReason.TIME_LIMIT)
-        if self._transport.waiting:
+        if self._transport.waiting or not self._started:
             self._transcript.restart_silence()
         if self._transcript.quiet_ms > SILENCES * turns.silence_s * 1000:
             if self._errors or not self._transcript.spoke_ms:

@@ -101,11 +101,8 @@ class SipPhone:
     ) -> PhoneTransport:
         """Ring a phone number or SIP address, and return once it has answered. Raises `CallFailed`."""
         endpoint = self._open
-        trunk = endpoint.agent.trunks[TRUNK]
-        if (uri := trunk.uri_of(number)) is None:
-            raise ValueError(f"{number!r} is neither a phone number nor a SIP address")
         try:
-            line = endpoint.place(trunk, uri, number, ring_timeout_s)
+            line = endpoint.call_target(number, endpoint.agent.trunks[TRUNK], ring_timeout_s)
         except OSError as error:
             raise CallFailed(Ended(EndReason.CONGESTION, error.strerror or "", rung=False)) from None
         try:
