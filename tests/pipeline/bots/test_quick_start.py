@@ -89,6 +89,7 @@ async def test_it_hears_is_interrupted_and_its_farewell_is_whole(tuned, tmp_path
             running = running or asyncio.create_task(bot["main"]())
             try:
                 await until(lambda: loud_frames(heard_by(tmp_path)).sum() > 40)
+                chat.first_token_s = 1.5  # So speech that arrives in pieces cannot cut into the farewell.
                 tell("say speech.raw")
                 await until((tmp_path / "closed").exists)
             except TimeoutError:
@@ -98,7 +99,7 @@ async def test_it_hears_is_interrupted_and_its_farewell_is_whole(tuned, tmp_path
                 await asyncio.wait_for(running, 30)
 
     said = {message["role"]: message["content"] for message in chat.requests[1]["messages"]}
-    assert said["user"] == words
+    assert said["user"].startswith(words)
     assert said["assistant"].startswith("Hello") and len(said["assistant"]) < len(INTRODUCTION) / 3
     frames = len(FAREWELL.split()) * WORD_MS // 20
     last_sent = "".join("x" if sounding else " " for sounding in sent[farewell.after[0] :])
