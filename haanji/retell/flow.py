@@ -3,13 +3,13 @@
 from typing import Any
 
 from haanji.control.gateway.consent import confirmation
-from haanji.control.hosted_call import OUTCOME_TOOL
 from haanji.pipeline.actions.context import Text, in_language
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.flow import Step
 from haanji.pipeline.profile.hosted_texts import hosted_texts
 from haanji.pipeline.profile.profile import HUMAN, Profile
 from haanji.retell.tools import STATUS_VARIABLE, declare_tools
+from haanji.telephony.events import OUTCOME_TOOL
 
 Node = dict[str, Any]
 Exits = dict[str, tuple[str, str]]

@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from haanji.control.hosted_call import OUTCOME_TOOL, flow_outcomes
+from haanji.control.hosted_call import flow_outcomes
 from haanji.pipeline.profile.profile import Profile
 from haanji.pipeline.toolbox import ToolSpec
+from haanji.telephony.events import OUTCOME_TOOL
 from haanji.telephony.retell.account import TOOL_PATH, TOOL_TIMEOUT_S, WORKER_VARIABLE
 
 STATUS_VARIABLE = "tool_status"
