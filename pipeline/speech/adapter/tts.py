@@ -3,10 +3,13 @@
 import asyncio
 from collections import deque
 from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from typing import Any
 
 from pipecat.clocks.base_clock import BaseClock
 from pipecat.frames.frames import (
     AggregatedTextFrame,
+    DataFrame,
     Frame,
     LLMFullResponseEndFrame,
     LLMFullResponseStartFrame,
@@ -21,11 +24,39 @@ from haanji.pipeline.speech.phrases import Pcm, Pieces, WordStart
 from haanji.pipeline.speech.providers import Provider
 from haanji.pipeline.speech.sentence import Sentence
 
+_MERGED_BYTES = 2**16  # Chunks that arrive together are handled together.
 _NS_PER_MS = 10**6
 _PHRASE_NS = 3600 * 10**9
 _PIPECAT_IDLE_S = 3
 """Pipecat ends a phrase after this long with no audio, because some vendors never say that they are done."""
 _LEAST_S_PER_LETTER = 0.035  # About half of what a voice takes.
+
+
+@dataclass
+class WordTimesFrame(DataFrame):
+    starts_s: list[float]
+
+
+class DirectOutput(TTSService):
+    """A mixin for presets, which passes a vendor's audio and word times on as they come.
+
+    Pipecat would queue each chunk behind a timer, and match each word against the text. That takes a
+    four-second phrase from 3 ms of CPU to 9 ms.
+    """
+
+    _sounding: str | None = None
+
+    async def append_to_audio_context(self, context_id: str | None, frame: Any) -> None:
+        if isinstance(frame, TTSAudioRawFrame):
+            await self.push_frame(frame)
+            if context_id == self._sounding:
+                return
+            # Pipecat reports a context with no audio in it as an error.
+            self._sounding, frame = context_id, TTSAudioRawFrame(b"", frame.sample_rate, 1)
+        await super().append_to_audio_context(context_id, frame)
+
+    async def add_word_timestamps(self, word_times: list[tuple[str, float]], *_: Any, **__: Any) -> None:
+        await self.push_frame(WordTimesFrame([start_s for _, start_s in word_times]))
 
 
 class _PhraseClock(BaseClock):
@@ -86,7 +117,12 @@ class Tts(ServiceHost[TTSService]):
                 self.close("the voice's audio is not mono")
                 return
             self._audio_s += frame.num_frames / frame.sample_rate
-            self._pieces.append(Pcm(frame.audio, frame.sample_rate))
+            if self._pieces and isinstance(last := self._pieces[-1], Pcm) and len(last.data) < _MERGED_BYTES:
+                self._pieces[-1] = Pcm(last.data + frame.audio, last.rate)
+            elif frame.audio:
+                self._pieces.append(Pcm(frame.audio, frame.sample_rate))
+        elif isinstance(frame, WordTimesFrame):
+            self._pieces += [WordStart(round(1000 * start_s)) for start_s in frame.starts_s]
         elif isinstance(frame, TTSTextFrame) and frame.pts is not None:
             # Pipecat gives the words that a vendor left untimed the last time that it saw.
             if (offset_ms := (frame.pts - self._clock.now_ns) // _NS_PER_MS) > self._last_word_ms:

@@ -38,6 +38,18 @@ def _attempt(function: Callable[..., Any], *arguments: Any) -> tuple[bool, Any]:
         return False, f"{type(error).__name__}: {error}"
 
 
+def open_tokenizer(path: str) -> Any:
+    """It works with tokenizers 0.x too, since faster-whisper, under Pipecat's Whisper, refuses 1.0."""
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_file(path)
+    if hasattr(tokenizer, "compile"):
+        return tokenizer.compile()
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
 def open_model(path: str, skipped_optimisers: Iterable[str] = ()) -> "InferenceSession":
     """One thread a model: more would spin on the core that carries the calls."""
     import onnxruntime

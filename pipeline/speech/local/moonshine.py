@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from tokenizers import Tokenizer
 
-from haanji.pipeline.speech.local.child import open_model
+from haanji.pipeline.speech.local.child import open_model, open_tokenizer
 
 Floats = NDArray[np.float32]
 Tokens = tuple[int, ...]
@@ -33,7 +32,7 @@ class Moonshine:
 
 class Vocabulary:
     def __init__(self, path: str) -> None:
-        self._tokenizer = Tokenizer.from_file(path).compile()
+        self._tokenizer = open_tokenizer(path)
         self.stop = self.tokens("Yes.")[-1]
 
     def tokens(self, text: str) -> Tokens:

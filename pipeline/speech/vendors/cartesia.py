@@ -2,11 +2,12 @@
 
 from pipecat.services.cartesia.tts import CartesiaTTSService
 
+from haanji.pipeline.speech.adapter.tts import DirectOutput
 from haanji.pipeline.speech.providers import Provider
 from haanji.pipeline.speech.vendors.sockets import TTS_OPTIONS, VendorSocket
 
 
-class CartesiaTTS(VendorSocket, CartesiaTTSService):
+class CartesiaTTS(VendorSocket, DirectOutput, CartesiaTTSService):
     pass
 
 

@@ -15,9 +15,9 @@ import aiohttp
 from pipecat.frames.frames import Frame, TTSAudioRawFrame
 from pipecat.services.settings import STTSettings, TTSSettings
 from pipecat.services.stt_service import SegmentedSTTService
-from pipecat.services.tts_service import TTSService
 
 from haanji.pipeline.failover import ProviderError
+from haanji.pipeline.speech.adapter.tts import DirectOutput
 from haanji.pipeline.speech.providers import Provider
 from haanji.pipeline.speech.vendors.sockets import TTS_OPTIONS, final
 
@@ -58,7 +58,7 @@ class CompatibleSTT(SegmentedSTTService):
         yield final(reply["text"])
 
 
-class CompatibleTTS(TTSService):
+class CompatibleTTS(DirectOutput):
     def __init__(self, provider: Provider, http: aiohttp.ClientSession) -> None:
         settings = TTSSettings(model=provider.model, voice=provider.speaker, language=None)
         options: dict[str, Any] = TTS_OPTIONS | {"sample_rate": provider.rate}

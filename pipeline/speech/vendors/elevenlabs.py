@@ -7,6 +7,7 @@ from pipecat.frames.frames import TTSAudioRawFrame
 from pipecat.services.elevenlabs.stt import ElevenLabsRealtimeSTTService
 from pipecat.services.elevenlabs.tts import ElevenLabsTTSService
 
+from haanji.pipeline.speech.adapter.tts import DirectOutput
 from haanji.pipeline.speech.providers import Provider
 from haanji.pipeline.speech.vendors.sockets import STT_OPTIONS, TTS_OPTIONS, VendorSocket, final
 
@@ -27,7 +28,7 @@ class ElevenLabsSTT(VendorSocket, ElevenLabsRealtimeSTTService):
         return committed
 
 
-class ElevenLabsTTS(VendorSocket, ElevenLabsTTSService):
+class ElevenLabsTTS(VendorSocket, DirectOutput, ElevenLabsTTSService):
     watched = '"error"', "true"
 
     async def intercept(self, message: dict[str, Any]) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 from pipecat.services.sarvam.stt import SarvamRealtimeSTTService
 from pipecat.services.sarvam.tts import SarvamTTSService
 
+from haanji.pipeline.speech.adapter.tts import DirectOutput
 from haanji.pipeline.speech.providers import Provider
 from haanji.pipeline.speech.vendors.sockets import STT_OPTIONS, TTS_OPTIONS, VendorSocket, final
 
@@ -30,7 +31,7 @@ class SarvamSTT(VendorSocket, SarvamRealtimeSTTService):
         return False
 
 
-class SarvamTTS(VendorSocket, SarvamTTSService):
+class SarvamTTS(VendorSocket, DirectOutput, SarvamTTSService):
     pass
 
 

@@ -140,6 +140,14 @@ async def test_a_stock_voice_speaks_is_cached_and_fails_over_to_a_preset(double,
     assert http or any(settings.get("model") == "aura-2-x" for *_, settings in double.sessions)
 
 
+async def test_a_stock_voices_word_times_count_from_each_phrase(double, start):
+    arguments = {"api_key": KEY, "url": double.url.replace("http", "ws") + "/tts/websocket"}
+    mine = {"tts": "pipecat.services.cartesia.tts:CartesiaTTSService", "tts_args": arguments}
+    async with calling(await start(voice="mine", mine=mine, speakers={"mine": "abc"})) as call:
+        for text in ("one two three", "four five six"):
+            assert (await call.say(text)).marks == [0, 300, 600]
+
+
 async def test_a_service_that_endpoints_by_itself_gets_the_silence_that_it_needs(start):
     mine = own(stt=EndpointingSTT) | {"stt_args": {"region": "in"}, "languages": ["hi"]}
     async with calling(await start(recognition="mine", mine=mine), "hi-IN") as call:
@@ -228,7 +236,7 @@ def test_pipecat_still_opens_its_sockets_through_the_one_method_that_presets_ove
     assert "self._websocket_connect(" in inspect.getsource(preset._connect_websocket)
     ours = [vars(each) for each in preset.__mro__ if each.__module__.startswith("haanji")]
     private = {name for names in ours for name in names if name[0] == "_" and name[-1] != "_"}
-    assert {name for name in private if hasattr(preset.__bases__[1], name)} == {
+    assert {name for name in private if hasattr(preset.__bases__[-1], name)} == {
         "_websocket_connect",
         "_abc_impl",
     }
