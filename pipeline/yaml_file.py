@@ -7,10 +7,12 @@ text until a schema says what it is, and text that YAML would cut is refused wit
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import yaml
+from yaml.reader import Reader
 
 from haanji.pipeline.errors import HaanjiError
 
@@ -34,15 +36,23 @@ _QUOTE_THE_HASH = (
 )
 
 
-def read_text(path: Path, max_bytes: int = MAX_BYTES) -> str:
+def read_text(path: Path, max_bytes: int = MAX_BYTES, encoding: str = "utf-8-sig") -> str:
     try:
         if path.stat().st_size > max_bytes:
             raise HaanjiError(f"{path}: the file is larger than the limit of {max_bytes:,} bytes")
-        return path.read_text(encoding="utf-8-sig")
+        return path.read_text(encoding=encoding)
     except UnicodeDecodeError:
         raise HaanjiError(f"{path}: the file is not UTF-8; save it as UTF-8") from None
     except OSError as error:
         raise HaanjiError(f"{path}: {error.strerror}") from None
+
+
+def _encoding(path: Path) -> str:
+    """YAML may also be UTF-16 with a byte order mark. `read_text` reports a file that cannot be read."""
+    with suppress(OSError, yaml.YAMLError), path.open("rb") as file:
+        if Reader(file).encoding != "utf-8":
+            return "utf-16"
+    return "utf-8-sig"
 
 
 class YamlFile:
@@ -53,7 +63,7 @@ class YamlFile:
         self.path = path
         self.lines: dict[Place, int] = {}
         factor = LISTING_FACTOR if listing else 1
-        text = read_text(path, MAX_BYTES * factor)
+        text = read_text(path, MAX_BYTES * factor, _encoding(path))
         try:
             self.data: Any = _Builder(self, text, factor).document()
         except yaml.MarkedYAMLError as error:

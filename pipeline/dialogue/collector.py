@@ -3,11 +3,12 @@
 from collections.abc import Iterable
 from typing import Any
 
+from haanji.pipeline.dialogue.changes import NAMED
 from haanji.pipeline.dialogue.options import candidates
 from haanji.pipeline.dialogue.script import Script
-from haanji.pipeline.dialogue.slots import NAMED, kind_of, read_ahead
+from haanji.pipeline.dialogue.slots import kind_of, read_ahead
 from haanji.pipeline.dialogue.state import State, Wait
-from haanji.pipeline.profile.flow import Step
+from haanji.pipeline.profile.steps import CollectStep
 from haanji.pipeline.record import CallLog
 
 
@@ -55,7 +56,7 @@ class FieldCollector:
                 if self._state.values.pop(one, None) is not None:
                     self._log.event("field", name=one, value=None)
 
-    def next_question(self, step: Step, words: str) -> tuple[Wait, str] | None:
+    def next_question(self, step: CollectStep, words: str) -> tuple[Wait, str] | None:
         """What a step still has to ask, and about which field.
 
         `words` may pick from options that a tool has brought since they were said.

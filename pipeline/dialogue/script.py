@@ -19,8 +19,9 @@ from haanji.pipeline.language.dictation import Word, read_words
 from haanji.pipeline.language.numbers import MOBILE_DIGITS
 from haanji.pipeline.language.sentences import split_sentences
 from haanji.pipeline.language.speakable import say_when, speakable
-from haanji.pipeline.profile.flow import Slot, Step
+from haanji.pipeline.profile.flow import Slot
 from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.steps import CollectStep, Step, ToolStep
 from haanji.pipeline.profile.templates import moment
 from haanji.pipeline.record import CallInfo
 
@@ -159,7 +160,7 @@ class Script:
     def read_back(self, step: Step, name: str) -> Text:
         """A name, email address or phone number is read back unless the profile sees to that itself."""
         slot = self.slot(name)
-        if "read_back" in slot.model_fields_set or step.confirm:
+        if "read_back" in slot.model_fields_set or (isinstance(step, CollectStep) and step.confirm):
             return slot.read_back
         return self.profile.lines.get(f"read_back_{slot.type}", "")
 
@@ -200,7 +201,7 @@ class Script:
             case Wait.ANSWER:
                 lead_in = self.say(state, step.say) if whole else []
                 return lead_in + self.say(state, step.ask if whole else step.again or step.ask)
-            case Wait.CONSENT if step.tool and step.confirm:
+            case Wait.CONSENT if isinstance(step, ToolStep) and step.confirm:
                 return self.say(state, step.confirm if whole else step.again or step.confirm)
             case Wait.CONSENT:
                 return self.phrases(state.question, state.lang) or self.line(state, "go_ahead")
@@ -212,7 +213,7 @@ class Script:
             case Wait.READ_BACK:
                 words = self.offer(state, self.read_back(step, state.slot), state.values.get(state.slot))
                 return self.phrases(words, state.lang)
-            case Wait.SUMMARY:
+            case Wait.SUMMARY if isinstance(step, CollectStep):
                 return self.say(state, step.confirm)
             case Wait.CHANGE:
                 return self.line(state, "what_to_change")
@@ -240,7 +241,9 @@ class Script:
             nearby += fresh
         for name in order[:LOOK_AHEAD_STEPS]:
             step = steps[name]
-            asked = () if step.changes else step.collect
-            yield from (step.say, step.ask, *(self.slot(one).ask for one in asked), step.confirm)
+            yield from (step.say, step.ask)
+            yield from (self.slot(one).ask for one in step.wanted if one not in self.flow.changeable)
+            if isinstance(step, CollectStep | ToolStep):
+                yield step.confirm
         yield from (self.profile.lines[name] for name in ("apology", "clarify", "nudge"))
         yield steps[state.step].again

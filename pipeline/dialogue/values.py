@@ -31,8 +31,8 @@ def read_value(script: Script, state: State, name: str, text: str, *, among_othe
         case "number":
             return _plain(parse_number(text, folder))
         case "date":
-            if among_others and not any(word.is_dated for word in script.words(state, text)):
-                return None  # The "second" of "second floor" is not the second of the month.
+            if among_others and not _names_one_day(script.words(state, text)):
+                return None
             day = parse_date(text, now, folder)
             return day.isoformat() if day else None
         case "time":
@@ -115,6 +115,12 @@ def _digit_groups(said: list[Word]) -> list[str]:
     if corrects and any(one[0].start > corrects[-1] for one in standing):
         standing = [one for one in standing if one[0].start > corrects[-1]]
     return ["".join(word.digits for word in one) for one in standing]
+
+
+def _names_one_day(said: list[Word]) -> bool:
+    """Not the "second" of "second floor", and not a limit such as "before Friday"."""
+    is_limit = any(word.symbol in ("@before", "@earlier", "@after") for word in said)
+    return any(word.is_dated for word in said) and not is_limit
 
 
 def _plain(number: Decimal | None) -> int | float | None:

@@ -1,8 +1,5 @@
 """Walks the flow from one question to the next, running tools on the way."""
 
-import asyncio
-from collections.abc import Awaitable
-from datetime import timedelta
 from typing import Any
 
 from haanji.pipeline.dialogue.collector import FieldCollector
@@ -10,18 +7,23 @@ from haanji.pipeline.dialogue.contract import Hangup, Transfer
 from haanji.pipeline.dialogue.options import candidates
 from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Action, State, Wait
+from haanji.pipeline.dialogue.tool_runner import ToolRunner
 from haanji.pipeline.dialogue.turn import Turn
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.language.lexicon import NEGATORS
-from haanji.pipeline.profile.flow import Step
 from haanji.pipeline.profile.profile import HUMAN
+from haanji.pipeline.profile.steps import (
+    BranchStep,
+    CollectStep,
+    FreeStep,
+    OpenStep,
+    Step,
+    ToolStep,
+    TransferStep,
+)
 from haanji.pipeline.record import CallLog
-from haanji.pipeline.record import Turn as Logged
 from haanji.pipeline.toolbox import ActionResult, Toolbox
 
-_MINUTE = timedelta(minutes=1)
-REASSURE_S = 2.0
-REASSURE_AGAIN_S = 7.0
 MOST_OFFERED = 4
 MAX_STEPS = 50
 """In one turn. More can only be a loop."""
@@ -31,6 +33,7 @@ class Walker:
     def __init__(self, script: Script, state: State, toolbox: Toolbox, log: CallLog, turn: Turn) -> None:
         self.script, self.state, self.toolbox, self.log, self.turn = script, state, toolbox, log, turn
         self.fields = FieldCollector(script, state, log)
+        self._tools = ToolRunner(script, state, toolbox, log, turn)
         self._unspent = ""
         """The words that chose a route, until a step has looked in them for one of a tool's options."""
 
@@ -105,7 +108,7 @@ class Walker:
             state.settled |= step.optional
             if flow.withhold:
                 state.trusted |= target in flow.withhold.until
-            begins = step.ask or step.open or step.changes
+            begins = step.ask or isinstance(step, OpenStep) or _takes_changes(step)
             state.path = (target,) if begins else (*state.path, target)[-MAX_STEPS:]
             self.fields.withdraw(name for name in step.forget if name not in (found or ()))
             for name, text in step.assign.items():
@@ -128,14 +131,14 @@ class Walker:
                 return
             self.script.render(self.state, step.say)
             self.script.render(self.state, step.ask)
-            if step.waits or step.tool or step.branch or step.transfer:
+            if not step.only_speaks:
                 return
 
     async def _past_optional(self, target: str) -> str:
         """After an optional question only an objection unsettles the outcome. "I'm busy" just declines."""
         step, anytime = self.script.step(self.state), self.script.flow.anytime
-        if step.optional and target == anytime.get("callback"):
-            return step.no
+        if target == anytime.get("callback") and (step.optional or step.end):
+            return step.no or self.state.step
         routed = target in (*anytime.values(), *step.on.values())
         if routed and target not in (step.yes, step.no, step.next):
             self.state.settled = False
@@ -146,7 +149,11 @@ class Walker:
         """Carry on with this step, now that it has an answer."""
         step = self.script.step(self.state)
         self.state.unclear = 0
-        if target := await self._run_tool(step) if step.tool else self._collect(step):
+        if isinstance(step, ToolStep):
+            target = await self._run_tool(step)
+        else:
+            target = self._collect(step) if isinstance(step, CollectStep) else self._onward(step)
+        if target:
             await self.go(target)
 
     async def leave(self) -> None:
@@ -170,14 +177,15 @@ class Walker:
             if action.source == "model":
                 self.wait(Wait.OPEN)
                 return await self.run(action)
-            if target := await self._run_tool(self.script.step(state), action):
+            step = self.script.step(state)
+            if isinstance(step, ToolStep) and (target := await self._run_tool(step, action)):
                 await self.go(target)
         return None
 
     async def reject(self, wrong: list[str]) -> None:
         """The caller said no to a read-back or an action."""
         state, step = self.state, self.script.step(self.state)
-        if state.wait is Wait.CONSENT and step.open:
+        if state.wait is Wait.CONSENT and isinstance(step, OpenStep):
             self.wait(Wait.OPEN)
             self.line("not_done")
         elif state.wait in (Wait.CONSENT, Wait.SUMMARY) and step.no:
@@ -185,21 +193,18 @@ class Walker:
         elif state.wait is Wait.CONSENT:
             self.line("not_done")
             await self.go(state.path[0]) if state.path[0] != state.step else self._end()
-        elif state.wait is Wait.SUMMARY and len(step.collect) > 1:
+        elif state.wait is Wait.SUMMARY and len(step.wanted) > 1:
             self.ask(Wait.CHANGE)
-        elif state.wait is Wait.CHANGE and step.changes:
-            declines = step.no and any(
-                word.role in NEGATORS for word in self.script.words(state, self.turn.words)
-            )
-            await self.go(step.no) if declines else await self.clarify()
+        elif state.wait is Wait.CHANGE and _takes_changes(step):
+            declines = any(word.role in NEGATORS for word in self.script.words(state, self.turn.words))
+            await self.go(step.no) if declines and step.no else await self.clarify()
         else:
-            self.fields.withdraw(wrong or ([state.slot] if state.wait is Wait.READ_BACK else step.collect))
+            self.fields.withdraw(wrong or ([state.slot] if state.wait is Wait.READ_BACK else step.wanted))
             await self.resume()
 
     async def request(self, then: str, *, early: bool) -> None:
-        result = await self._patiently(self.toolbox.request(self.turn.words, early=early))
+        result = await self._tools.request(early=early)
         state, step = self.state, self.script.step(self.state)
-        self._record(result)
         failed = result.guardrail == "extraction_failed"
         if then and (failed or result.expectation is None):
             self.tell("" if failed else result.say)
@@ -219,35 +224,7 @@ class Walker:
             await self.leave()
 
     async def run(self, action: Action) -> ActionResult:
-        secret = any(self.script.slot(name).secret for name in action.arguments)
-        words = "" if secret else self.turn.words
-        running = self.toolbox.run(action.tool, action.arguments, source=action.source, words=words)
-        result = await self._patiently(running)
-        self._record(result)
-        return result
-
-    async def _patiently(self, running: Awaitable[ActionResult]) -> ActionResult:
-        """Wait for the gateway without leaving dead air."""
-        self._reassure_in(REASSURE_AGAIN_S if self.turn.acts else REASSURE_S)
-        try:
-            return await running
-        finally:
-            self._reassuring.cancel()
-
-    def _reassure_in(self, delay_s: float) -> None:
-        self._reassuring = asyncio.get_running_loop().call_later(delay_s, self._reassure)
-
-    def _reassure(self) -> None:
-        self._reassure_in(REASSURE_AGAIN_S)
-        self.turn.interject(self.script.line(self.state, "working"))
-
-    def _record(self, result: ActionResult) -> None:
-        if result.tool:
-            brief = result.brief()
-            self.log.turn(
-                Logged("tool", tool_name=result.tool, tool_arguments=result.arguments, tool_result=brief)
-            )
-            self.state.results.update({"result": result.data, result.tool: result.data})
+        return await self._tools.run(action)
 
     def wait(self, wait: Wait, slot: str = "", question: str = "", action: Action | None = None) -> None:
         state = self.state
@@ -275,26 +252,29 @@ class Walker:
     async def _arrive(self, step: Step) -> str:
         """Do what a step does. Returns the next step, or nothing if this one waits."""
         script, state = self.script, self.state
-        if step.ask and not (step.open or step.requests):
+        if step.is_question:
             self.ask(Wait.ANSWER)
             return ""
         self.turn.add(script.say(state, step.say))
-        if step.open or step.requests:
-            self.wait(Wait.OPEN if step.open else Wait.REQUEST)
-            self.turn.add(script.say(state, step.ask))
-            return ""
-        if step.collect:
-            return self._collect(step)
-        if step.tool:
-            return await self._run_tool(step)
-        if address := script.render(state, step.transfer):
-            self.wait(Wait.TRANSFER)
-            self.transfer(address, script.render(state, step.summary))
-            return ""
-        taken = (branch.next for branch in step.branch if script.evaluate(state, branch.when))
-        return next(taken, "") or self._onward(step)
+        match step:
+            case FreeStep():
+                self.wait(Wait.OPEN if isinstance(step, OpenStep) else Wait.REQUEST)
+                self.turn.add(script.say(state, step.ask))
+                return ""
+            case CollectStep():
+                return self._collect(step)
+            case ToolStep():
+                return await self._run_tool(step)
+            case TransferStep() if address := script.render(state, step.transfer):
+                self.wait(Wait.TRANSFER)
+                self.transfer(address, script.render(state, step.summary))
+                return ""
+            case BranchStep():
+                taken = (branch.next for branch in step.branch if script.evaluate(state, branch.when))
+                return next(taken, "") or self._onward(step)
+        return self._onward(step)
 
-    def _collect(self, step: Step) -> str:
+    def _collect(self, step: CollectStep) -> str:
         words, self._unspent = self._unspent, ""
         question = self.fields.next_question(step, words)
         if question is None:
@@ -314,35 +294,8 @@ class Walker:
             return ""
         return script.offer(state, script.profile.lines["which_one"], [options[value][0] for value in left])
 
-    def _action(self, step: Step) -> Action:
-        values = self.state.values
-        given = {
-            name: values.get(name) for name in self.script.profile.tools[step.tool].arguments.model_fields
-        }
-        for name, expression in step.arguments.items():
-            value = self.script.evaluate(self.state, expression)
-            given[name] = given[name] if value is None else value
-        return Action(step.tool, {name: value for name, value in given.items() if value is not None})
-
-    def _keep_promise(self, action: Action, result: ActionResult) -> None:
-        """The dialler moves a callback out of quiet hours, so later lines must name the new time."""
-        if result.callback_at is None:
-            return
-        now = self.script.now
-        kept = self.script.call.may_ring_at(result.callback_at).astimezone(now.tzinfo)
-        asked = [name for name in action.arguments if self.script.slot(name).type == "datetime"]
-        promised = kept.isoformat(timespec="minutes")
-        for name, value in result.data.items():
-            if isinstance(value, str) and (at := self.script.appointment(value)):
-                result.data[name] = promised if abs(at - result.callback_at) < _MINUTE else value
-        for name in asked:
-            at = self.script.appointment(str(action.arguments[name]))
-            if at and self.script.call.may_ring_at(at) != at:
-                self.line("earliest_call")
-                self.fields.store(name, promised, self._own_words())
-
-    async def _run_tool(self, step: Step, action: Action | None = None) -> str:
-        action = action or self._action(step)
+    async def _run_tool(self, step: ToolStep, action: Action | None = None) -> str:
+        action = action or self._tools.action_of(step)
         result = await self.run(action)
         if result.status == "confirm":
             self.ask(Wait.CONSENT, question=result.say, action=action)
@@ -354,7 +307,9 @@ class Walker:
             self.ask(Wait.FIELD, name, result.say if refused else "")
             return ""
         self.forget([name for name in self.state.values if self.script.slot(name).secret])
-        self._keep_promise(action, result)
+        if moved := self._tools.moved_callback(action, result):
+            self.line("earliest_call")
+            self.fill(moved)
         if result.status in step.on or result.status not in ("blocked", "failed", "ask"):
             self.tell(result.say)
             return step.on.get(result.status) or self._onward(step)
@@ -362,3 +317,7 @@ class Walker:
             self.tell(result.say)
         await self.give_up(f"{step.tool} was {result.status}" if result.say else f"{step.tool} failed")
         return ""
+
+
+def _takes_changes(step: Step) -> bool:
+    return isinstance(step, CollectStep) and step.changes

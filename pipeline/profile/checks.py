@@ -9,8 +9,8 @@ from jinja2 import TemplateSyntaxError
 
 from haanji.pipeline.errors import unknown
 from haanji.pipeline.language.packs import language_code
-from haanji.pipeline.profile.flow import Step
 from haanji.pipeline.profile.profile import HUMAN, Profile, built_in_lines
+from haanji.pipeline.profile.steps import BranchStep, OpenStep, Step, ToolStep
 from haanji.pipeline.profile.templates import BUILT_IN, RESERVED
 from haanji.pipeline.yaml_file import Place
 
@@ -129,30 +129,38 @@ def _step(profile: Profile, step: Step) -> Faults:
     for place, target in step.exits():
         yield from _refer(place, "step", target, spec.flow.steps)
     for key in step.on:
-        if not (step.tool and key in STATUSES):
+        if not (isinstance(step, ToolStep) and key in STATUSES):
             yield from _intent(profile, ("on", key), key)
     yield from _refer(("about",), "intent", step.about, profile.intents)
     yield from _refer(("outcome",), "outcome", step.outcome, [*spec.outcomes, HUMAN])
-    for key in ("collect", "forget"):
-        for name in getattr(step, key):
-            yield from _refer((key,), "field", name, spec.fields)
-    for name in step.collect:
-        if name in spec.fields and spec.fields[name].sorts:
-            yield ("collect",), f"`{name}` is never asked: it is filled along with the field that it sorts"
+    for name in step.forget:
+        yield from _refer(("forget",), "field", name, spec.fields)
     for name in step.assign:
         if not name.isidentifier() or name in {*RESERVED, *spec.payload, *profile.tools}:
             yield ("set", name), "choose a name of letters, digits and underscores that templates do not have"
-    for name in step.open.tools if step.open and not spec.mcp_servers else ():
-        yield from _refer(("open", "tools"), "tool", name, profile.tools)
+    for name in step.wanted:
+        yield from _refer(("collect",), "field", name, spec.fields)
+        if name in spec.fields and spec.fields[name].sorts:
+            yield ("collect",), f"`{name}` is never asked: it is filled along with the field that it sorts"
+    match step:
+        case OpenStep() if not spec.mcp_servers:
+            for name in step.open.tools:
+                yield from _refer(("open", "tools"), "tool", name, profile.tools)
+        case BranchStep():
+            for index, branch in enumerate(step.branch):
+                yield from _expression(profile, ("branch", index, "if"), branch.when)
+        case ToolStep():
+            yield from _tool_step(profile, step)
+
+
+def _tool_step(profile: Profile, step: ToolStep) -> Faults:
     yield from _refer(("tool",), "tool", step.tool, profile.tools)
     for name, source in step.arguments.items():
         known = profile.tools[step.tool].arguments.model_fields if step.tool in profile.tools else ()
         yield from _refer(("with", name), "argument", name, known)
         yield from _expression(profile, ("with", name), source)
-    for index, branch in enumerate(step.branch):
-        yield from _expression(profile, ("branch", index, "if"), branch.when)
     rule = profile.policy.tools.get(step.tool)
-    if step.tool and step.confirm and not (rule and rule.confirm):
+    if step.confirm and not (rule and rule.confirm):
         yield ("confirm",), f"this would never be asked: add `confirm: true` under policy.tools.{step.tool}"
 
 
@@ -166,11 +174,7 @@ def _expression(profile: Profile, place: Place, source: str) -> Faults:
 
 def _loops(profile: Profile) -> Faults:
     steps = profile.spec.flow.steps
-    silent = {
-        name: [step.next]
-        for name, step in steps.items()
-        if not (step.waits or step.tool or step.branch or step.transfer)
-    }
+    silent = {name: [step.next] for name, step in steps.items() if step.only_speaks}
     try:
         TopologicalSorter(silent).prepare()
     except CycleError as error:

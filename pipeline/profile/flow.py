@@ -1,14 +1,14 @@
 """The `fields` and `flow` sections of profile.yaml: what is said, and where each answer leads."""
 
-from collections.abc import Iterator
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.actions.policy import Section
-from haanji.pipeline.yaml_file import Place
+from haanji.pipeline.profile.steps import AnyStep, CollectStep, ToolStep
+from haanji.pipeline.profile.steps import Step as Step
 
 
 class Slot(Section):
@@ -60,96 +60,6 @@ class Slot(Section):
         return self
 
 
-class Branch(Section):
-    when: str = Field(alias="if", description="An expression.")
-    next: str = Field(description="The step to take if it is true.")
-
-
-class Open(Section):
-    tools: list[str] = Field([], description="The only tools that the model is offered.")
-    goal: str = Field("", description="Added to the prompt during this step.")
-
-
-KINDS = ("collect", "tool", "branch", "transfer", "open", "requests")
-
-
-class Step(Section):
-    say: Text = Field("", description="Spoken on arrival.")
-    ask: Text = Field("", description="The question to wait on.")
-    again: Text = Field("", description="The question when it has to be asked again.")
-    yes: str = Field("", description="The step after a clear yes, or the key 1.")
-    no: str = Field("", description="The step after a clear no, or the key 2.")
-    on: dict[str, str] = Field({}, description="The step for each intent, `not intent`, key or tool status.")
-    about: str = Field("", description="The intent that a yes carries out, so that naming it is a yes too.")
-    lenient: bool = Field(False, description="Take any answer that opens with a yes. For harmless questions.")
-    undoes: bool = Field(
-        False, description="A yes takes something back, so it must be firm. `about: cancel` implies it."
-    )
-    optional: bool = Field(
-        False, description="An extra after the outcome: whatever is not a yes or an objection takes `no`."
-    )
-    collect: list[str] = Field([], description="Fields to ask for, unless they are known.")
-    changes: bool = Field(False, description="Collect only the fields that the caller wants changed.")
-    confirm: Text = Field("", description="A read-back of the fields, or the question that a tool needs.")
-    tool: str = Field("", description="A tool to run through the gateway.")
-    arguments: dict[str, str] = Field(
-        {}, alias="with", description="An expression for each argument that no field is named after."
-    )
-    branch: list[Branch] = Field([], description="The first that is true is taken; else `next`.")
-    transfer: str = Field("", description="A phone number or SIP address. `next` is taken on failure.")
-    summary: Text = Field("", description="What the person is told first. It makes a transfer warm.")
-    open: Open | None = Field(None, description="A model, or else the FAQ, answers each turn.")
-    requests: bool = Field(False, description="The gateway works out a tool from each turn.")
-    model: str = Field("", description="The model for this step: `strong`, or a model's name.")
-    outcome: str = Field("", description="Set on arrival, before anything is said.")
-    assign: dict[str, str] = Field({}, alias="set", description="Texts to record as fields on arrival.")
-    forget: list[str] = Field([], description="Fields to clear on arrival.")
-    next: str = Field("", description="The step after this one.")
-    end: bool = Field(False, description="Hang up after this step.")
-
-    @model_validator(mode="after")
-    def _does_one_thing(self) -> Self:
-        kinds = [kind for kind in KINDS if getattr(self, kind)]
-        if len(kinds) > 1:
-            raise ValueError(f"a step does one thing, but this has `{kinds[0]}` and `{kinds[1]}`")
-        if self.ask and kinds and kinds[0] not in ("open", "requests"):
-            raise ValueError(f"`ask` cannot go with `{kinds[0]}`: give the question a step of its own")
-        if self.next and self.end:
-            raise ValueError("a step has `next` or `end`, not both")
-        if self.ask and not kinds:
-            if self.next or self.end or not (self.yes or self.no or self.on):
-                raise ValueError("a question leaves by `yes`, `no` or `on`, not by `next` or `end`")
-        elif not (self.next or self.end or self.open or self.requests):
-            raise ValueError("this step leads nowhere: add `next`, `end: true` or a question")
-        if self.confirm and not (self.collect or self.tool):
-            raise ValueError("`confirm` goes with `collect` or `tool`")
-        if (self.yes and not self.waits) or ((self.no or self.on) and not (self.waits or self.tool)):
-            raise ValueError("`yes`, `no` and `on` need a question to answer: add `ask`")
-        if self.optional and not (self.ask and self.no):
-            raise ValueError("`optional` goes with `ask` and `no`")
-        if self.changes and not self.collect:
-            raise ValueError("`changes` goes with `collect`")
-        if self.summary and not self.transfer:
-            raise ValueError("`summary` goes with `transfer`")
-        return self
-
-    @model_validator(mode="before")
-    @classmethod
-    def _cancelling_undoes(cls, data: Any) -> Any:
-        return {"undoes": data.get("about") == "cancel", **data} if isinstance(data, dict) else data
-
-    @property
-    def waits(self) -> bool:
-        """Whether it may wait for the caller."""
-        return bool(self.ask or self.collect or self.open or self.requests)
-
-    def exits(self) -> Iterator[tuple[Place, str]]:
-        """Each step that this one leads to, likeliest first, with the key that names it."""
-        yield from (((key,), getattr(self, key)) for key in ("yes", "next", "no") if getattr(self, key))
-        yield from ((("branch", index, "next"), one.next) for index, one in enumerate(self.branch))
-        yield from ((("on", key), target) for key, target in self.on.items())
-
-
 class Withhold(Section):
     fields: list[str] = Field(
         min_length=1, description="Payload fields that `answers` and models may not use."
@@ -167,7 +77,7 @@ class Flow(Section):
     anytime: dict[str, str] = Field({}, description="The step for each intent, at any question.")
     answers: dict[str, Text] = Field({}, description="A reply to each intent, then back to the question.")
     withhold: Withhold | None = Field(None, description="Details kept from whoever picks up.")
-    steps: dict[str, Step] = Field(min_length=1, description="The steps, by name.")
+    steps: dict[str, AnyStep] = Field(min_length=1, description="The steps, by name.")
 
     @property
     def first(self) -> str:
@@ -176,7 +86,8 @@ class Flow(Section):
     @cached_property
     def changeable(self) -> frozenset[str]:
         """The fields of the steps that take changes."""
-        return frozenset(name for step in self.steps.values() if step.changes for name in step.collect)
+        steps = (step for step in self.steps.values() if isinstance(step, CollectStep) and step.changes)
+        return frozenset(name for step in steps for name in step.collect)
 
     def plain_path(self, name: str) -> list[str]:
         """This step, and those that follow it if every answer is yes."""
@@ -191,7 +102,7 @@ class Flow(Section):
         forgotten: set[str] = set()
         for step in (self.steps[later] for later in self.plain_path(name)[1:]):
             forgotten.update(step.forget)
-            fields += [one for one in step.collect if one not in forgotten and not step.changes]
+            fields += [one for one in step.wanted if one not in forgotten and one not in self.changeable]
         return fields
 
     def commits(self, target: str) -> bool:
@@ -200,8 +111,8 @@ class Flow(Section):
         while ahead:
             seen.add(name := ahead.pop())
             step = self.steps[name]
-            if step.tool or step.outcome:
+            if isinstance(step, ToolStep) or step.outcome:
                 return True
-            if not (step.ask or step.collect):
+            if not (step.ask or step.wanted):
                 ahead += [after for _, after in step.exits() if after not in seen]
         return False

@@ -8,6 +8,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import lru_cache
 
 from haanji.pipeline.actions.context import Text, in_language
@@ -18,6 +19,7 @@ from haanji.pipeline.record import CallInfo
 
 _EXPRESSION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.DOTALL)
 _BRACES = str.maketrans("", "", "{}")
+_FIXED = frozenset({"settings", "has_knowledge"})
 NOTHING = "-"
 """A host reads an empty variable out as its name in braces."""
 
@@ -26,6 +28,7 @@ class HostedTexts:
     def __init__(self, profile: Profile, lang: str) -> None:
         self._profile, self._lang = profile, lang
         self._known = {*profile.spec.payload, "persona", "settings", "has_knowledge", "lang", "now", "today"}
+        self._fixed = profile.values({}, lang, datetime.now(UTC))
         self._sources: dict[str, str] = {}
         self.facts = {
             name: f"fact_{name}" for name, field in profile.spec.payload.items() if not field.private
@@ -49,6 +52,18 @@ class HostedTexts:
             return f"<{found[1]}>"
 
         return _EXPRESSION.sub(replace, source), complete
+
+    def is_off(self, expression: str) -> bool:
+        """Whether a branch depends only on the profile's own `settings`, and they rule it out."""
+        templates = self._profile.templates
+        return templates.expression_names(expression) <= _FIXED and not templates.evaluate(
+            expression, self._fixed
+        )
+
+    def is_empty(self, text: Text) -> bool:
+        """Whether a text depends only on the profile's own `settings`, and they leave it empty."""
+        templates, source = self._profile.templates, in_language(text, self._lang)
+        return templates.names(source) <= _FIXED | {"lang"} and not templates.render(source, self._fixed)
 
     def variables(self, call: CallInfo) -> dict[str, str]:
         profile, now = self._profile, call.started_at.astimezone(call.zone)

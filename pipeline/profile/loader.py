@@ -98,9 +98,14 @@ def _keys_at(place: Place) -> list[str]:
     schema = ProfileSpec.model_json_schema()
 
     def resolve(node: Any) -> dict[str, Any]:
-        for option in node.get("anyOf", [node]) if isinstance(node, dict) else ():
-            if "$ref" in option:
-                return dict(schema["$defs"][option["$ref"].rpartition("/")[2]])
+        options = node.get("anyOf", [node]) if isinstance(node, dict) else ()
+        models = [schema["$defs"][one["$ref"].rpartition("/")[2]] for one in options if "$ref" in one]
+        if models:
+            return {
+                "properties": {
+                    key: value for one in models for key, value in one.get("properties", {}).items()
+                }
+            }
         return node if isinstance(node, dict) else {}
 
     node = schema

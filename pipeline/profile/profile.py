@@ -250,11 +250,7 @@ class Profile:
         yield from (((key,), getattr(self.spec, key) or "") for key in ("greeting", "prompt", "rules"))
         yield from ((("transfer", "to"), to) for to in self.spec.transfer_targets.values())
         for name, step in () if self.spec.is_prompt_agent else flow.steps.items():
-            for key in ("say", "ask", "again", "confirm", "transfer", "summary"):
-                yield ("flow", "steps", name, key), getattr(step, key)
-            yield from ((("flow", "steps", name, "set", key), text) for key, text in step.assign.items())
-            if step.open:
-                yield ("flow", "steps", name, "open", "goal"), step.open.goal
+            yield from ((("flow", "steps", name, *place), text) for place, text in step.texts())
 
     @cached_property
     def _using_optional(self) -> list[tuple[str, str, set[str]]]:

@@ -9,16 +9,13 @@ from typing import Any
 from haanji.pipeline.errors import HaanjiError, unknown
 from haanji.pipeline.language.packs import language_code
 from haanji.pipeline.profile.code import BUNDLED
-from haanji.pipeline.yaml_file import Place, YamlFile, read_text
+from haanji.pipeline.yaml_file import Place, YamlFile
 
 _GENDERED = re.compile(r"<([^<>|\s]*)\|([^<>|\s]*)>")
 _REPLACES = {"next": "end", "end": "next"}
 _VERSIONED_FOLDERS = ("prompts", "languages", "translations", "knowledge")
 _VERSIONED_FILES = (".yaml", ".yml", ".py", ".sql")
 _LARGEST_HASHED = 1_000_000
-
-Source = YamlFile
-__all__ = ["ProfileError", "ProfileSource", "Source", "gendered", "read_text", "version_of"]
 
 
 class ProfileError(HaanjiError):
@@ -90,7 +87,7 @@ def _chain(folder: Path, known: Mapping[str, Path]) -> list[YamlFile]:
     while name := files[-1].data.get("extends"):
         file = files[-1]
         if not isinstance(name, str):
-            raise ProfileError(file.fault(("extends",), "name one profile, as in `extends: cod-confirm`"))
+            raise ProfileError(file.fault(("extends",), "name one profile here"))
         bundled, beside = (
             {path.parent.name: path.parent for path in root.glob("*/profile.y*ml")}
             for root in (BUNDLED, file.path.parent.parent)

@@ -43,6 +43,7 @@ intents:
     - different day
     - other slots
     - new time
+    - I need to move tomorrow's appointment
     - can I come on Friday instead
     - is there anything in the evening
     - could we do it next week

@@ -530,7 +530,7 @@ flow:
     change:  # From here on the order goes to a person, however the call ends.
       outcome: human
       set: {wants_change: "yes"}
-      collect: [new_address, landmark, pin_code, other_phone, delivery_day, item_change, duplicate, other_change]
+      collect: [new_address, landmark, pin_code, other_phone, delivery_day, duplicate, item_change, other_change]
       changes: true
       about: change
       on: {callback: changed}

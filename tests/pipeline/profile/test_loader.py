@@ -75,6 +75,8 @@ def test_a_file_saved_on_windows_is_the_same(tmp_path):
     (clean.folder / "profile.yaml").write_bytes(GOOD.replace("\n", "\r\n").encode("utf-8-sig"))
     assert load_profile(clean.folder).spec == clean.spec
     (clean.folder / "profile.yaml").write_bytes(GOOD.encode("utf-16"))
+    assert load_profile(clean.folder).spec == clean.spec
+    (clean.folder / "profile.yaml").write_bytes(f"{GOOD}\n# café".encode("cp1252"))
     with pytest.raises(ProfileError, match="save it as UTF-8"):
         load_profile(clean.folder)
 
