@@ -60,7 +60,7 @@ class _Correction:
         return {name: value for name, value in found.items() if value is not None}
 
     def with_edits(self, found: dict[str, Any]) -> dict[str, Any]:
-        """Adds a text that was corrected in part or dictated anew. A PIN code inside it is no second change."""
+        """Adds a text that was corrected in part or dictated anew. A PIN code inside it is dropped."""
         for name, slot in self._slots.items():
             is_named = name in self._cues
             if slot.starts_as and (is_named or not (self._cues or found)):
@@ -72,7 +72,7 @@ class _Correction:
         return found
 
     def named(self, found: dict[str, Any], checking: str) -> dict[str, Any]:
-        """The other fields that were named. The first that is plain text takes the words, if they say enough."""
+        """The other fields that were named. The first plain text takes the words, if they say enough."""
         named: dict[str, Any] = {}
         for name in [name for name in self._cues if name not in found and name != checking]:
             slot = self._slots[name]
@@ -86,7 +86,7 @@ class _Correction:
         return named
 
     def leftover(self, checking: str) -> dict[str, Any]:
-        """After a no, the words replace the text that was read back. Else a text field with no cues has them."""
+        """After a no, the words replace the text that was read back. Else a text with no cues has them."""
         if not self._details:
             return {}
         if checking and self.said[0].role in ("no", "not_after") and self._slots[checking].type == "text":

@@ -154,7 +154,7 @@ async def test_an_interruption_neither_cancels_nor_repeats_a_tool(profile):
 
 
 async def test_a_slow_tool_leaves_no_dead_air(profile, monkeypatch):
-    monkeypatch.setattr("haanji.pipeline.dialogue.walker.REASSURE_AGAIN_S", 0.001)
+    monkeypatch.setattr("haanji.pipeline.dialogue.tool_runner.REASSURE_AGAIN_S", 0.001)
     async with talking(profile) as talk:
         reply = talk.dialogue.respond(Heard("The slow thing"))
         assert [(await anext(reply)).text for _ in range(2)] == ["One moment.", "One moment, please."]

@@ -51,7 +51,7 @@ flow:
         (", end: true", "", 12, "leads nowhere"),
         ("end: true", "next: bye", 12, "go round for ever"),
         ("[en-IN]", "[English]", 2, "such as en-IN"),
-        ("[en-IN]", "[en-IN, ta-IN]", 2, "for ta-IN, give these under `lines`"),
+        ("[en-IN]", "[en-IN, te-IN]", 2, "for te-IN, give these under `lines`"),
         ("Hello {{ name }}, all well?", "{hi: ठीक?}", 8, "no text for en-IN"),
         ("persona: Sam\n", "", 1, "`persona` is missing"),
         ("  name:\n", "  name: {type: number, default: lots}\n", 4, "must be a number"),

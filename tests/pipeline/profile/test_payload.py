@@ -45,7 +45,7 @@ def test_languages():
     profile = bundled("cod-confirm")
     assert [profile.language(code) for code in (None, "en", "EN_us")] == ["hi-IN", "en-IN", "en-IN"]
     with pytest.raises(HaanjiError, match="speaks hi-IN and en-IN, not 'ta-IN'"):
-        profile.check_payload(profile.example_payload(), "ta-IN")
+        profile.check_payload(profile.example_payload(), "te-IN")
 
 
 def test_a_profile_that_needs_a_model_says_so():
