@@ -54,7 +54,7 @@ class RequestCollector:
         if hit := checks.screened(gateway.policy, [words]):
             return await self._refuse(words, Stop("blocked", hit))
         if pending:
-            answer = Subject(gateway.profile, pending.intent.tool).answer(words)
+            answer = Subject(gateway.profile, pending.intent.tool, gateway.lang).answer(words)
             if answer is False:
                 return await self._refuse(words, Stop("blocked", None, self._say("declined")))
             if answer and not early and self._expectation and self._expectation.kind == "yes_no":
@@ -70,7 +70,9 @@ class RequestCollector:
         gateway, pending = self._gateway, self._pending
         if intent := await extraction.by_rules(gateway, words, pending):
             return intent, "rules"
-        answered = pending and Subject(gateway.profile, pending.intent.tool).answer(words) is not None
+        answered = (
+            pending and Subject(gateway.profile, pending.intent.tool, gateway.lang).answer(words) is not None
+        )
         if self._model and not answered and not self.wants_secret:
             ctx = gateway.context()
             return await extraction.by_model(self._model, gateway.tools, ctx, words, pending), "model"

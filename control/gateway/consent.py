@@ -21,6 +21,7 @@ class Subject:
 
     profile: Profile
     tool: str
+    lang: str
 
     @property
     def rule(self) -> Rule:
@@ -38,7 +39,8 @@ class Subject:
         """A certain yes or no to running it, by the same test as a flow's own questions."""
         confirm = confirmation(self.rule)
         about = (confirm and confirm.about) or self.tool.partition("_")[0]
-        return self.profile.understander.consent(text, about if about in self.profile.intents else None)
+        reader = self.profile.understander.in_language(self.lang)
+        return reader.consent(text, about if about in self.profile.intents else None)
 
     def is_echoed(self, value: Any, text: str) -> bool:
         """Whether the caller's words hold something of `value` beyond the request itself."""

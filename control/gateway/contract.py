@@ -53,7 +53,9 @@ def contract(profile: Profile) -> dict[str, Any]:
                 "read_only": rule.read_only,
                 "fields": {**fields, "required": required},
                 "needs_identity": rule.verified,
-                "needs_yes_to_a_question_with": Subject(profile, name).names if confirmation(rule) else None,
+                "needs_yes_to_a_question_with": Subject(profile, name, profile.language(None)).names
+                if confirmation(rule)
+                else None,
                 "outcomes": _answers(policy, tool, rule),
                 "body": body
                 | {"fields": {field: f"{{{{{field}}}}}" for field in tool.arguments.model_fields}},

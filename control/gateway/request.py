@@ -132,7 +132,8 @@ class ToolRequest:
         raise Stop(first.status, Guardrail.DUPLICATE_REQUEST, first.say, data=first.data)
 
     def _consent(self, arguments: Mapping[str, Any]) -> None:
-        entry, confirm, subject = self.entry, confirmation(self.rule), Subject(self.profile, self.tool.name)
+        entry, confirm = self.entry, confirmation(self.rule)
+        subject = Subject(self.profile, entry.tool, entry.lang)
         if entry.source != "flow":
             check_not_made_up(self.proof, subject, arguments)
         if confirm is None or (confirm.flow_asks and entry.source == "flow"):

@@ -15,13 +15,20 @@ from haanji.telephony.events import HostedTurn
 async def heed_refusals(gateway: Gateway, turns: Sequence[HostedTurn], log: CallLog) -> bool:
     """Act on an opt-out that the host's model missed. Returns whether the recording may be kept."""
     may_record, opted_out, before = not gateway.secrets.heard_any, False, ""
-    understand = gateway.profile.understander.understand
+    reader = gateway.profile.understander.in_language(gateway.lang)
     for text in (turn.text[:MAX_CHARACTERS] for turn in turns if turn.role != "agent"):
-        intents = understand(text, yes_no=False).intents
-        may_record &= "no_recording" not in intents
-        if opted_out and "callback" in (*intents, *understand(f"{before} {text}", yes_no=False).intents):
+        intents = reader.understand(text, yes_no=False).intents
+        named = {DO_NOT_CALL, "no_recording"}.intersection(intents)
+        asked = {intent for intent in named if reader.asks_for(text, intent)}
+        if asked != named:  # It is too late to check, so a person does.
+            log.event("remark", words=gateway.secrets.mask(text), step="", why="unplaced")
+        may_record &= "no_recording" not in asked
+        if opted_out and "callback" in (
+            *intents,
+            *reader.understand(f"{before} {text}", yes_no=False).intents,
+        ):
             opted_out = False  # "Don't call me... before six."
-        opted_out |= DO_NOT_CALL in intents
+        opted_out |= DO_NOT_CALL in asked
         before = text
         await asyncio.sleep(0)  # A long call's transcript must not hold up the tick.
     if opted_out and not any(entry.do_not_call or entry.callback_at for entry in gateway.audit):
@@ -43,7 +50,7 @@ async def heed_objection(gateway: Gateway, seen: Sequence[HostedTurn], turns: Se
         if turn.role == "agent":
             if "?" in turn.text:
                 return
-        elif _objects(turn.text[:MAX_CHARACTERS], Subject(gateway.profile, tool)):
+        elif _objects(turn.text[:MAX_CHARACTERS], Subject(gateway.profile, tool, gateway.lang)):
             await gateway.set_outcome(
                 HUMAN, reason="the caller objected, and the hosted call did not settle it"
             )

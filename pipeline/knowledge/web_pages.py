@@ -6,8 +6,9 @@ from itertools import islice
 from pathlib import Path
 from zipfile import ZipFile
 
-import mammoth  # type: ignore[import-untyped]
-from bs4 import BeautifulSoup, NavigableString, PageElement, ParserRejectedMarkup, Tag
+import mammoth
+from bs4 import BeautifulSoup, ParserRejectedMarkup, Tag
+from bs4.element import NavigableString, PageElement
 
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.knowledge.blocks import Block, Markers, looks_like_heading

@@ -118,3 +118,11 @@ async def test_a_yes_that_went_on_to_object_is_for_a_person():
 async def test_a_no_to_a_later_question_is_no_objection():
     whole = [*CONFIRMING, ("agent", "Done. Anything else?"), ("caller", "No")]
     assert await outcome_of(CONFIRMING, whole) == "confirmed"
+
+
+async def test_a_few_words_of_a_sentence_neither_opt_out_nor_lose_the_recording():
+    ending, talk = await hosted(
+        said("Please remove my number from the parcel label", "The camera cannot record in 4K")
+    )
+    assert ending.may_keep_recording
+    assert not any(entry.do_not_call for entry in talk.toolbox.audit)

@@ -103,8 +103,19 @@ async def test_the_yes_to_the_greeting_confirms_nothing(cod):
     )
 
 
+@pytest.mark.parametrize(
+    ("asked", "began_ms", "status"),
+    [({}, 5200, "done"), ({"interrupted": True}, 5200, "confirm"), ({}, 3000, "confirm")],
+)
+async def test_a_hosted_yes_counts_only_after_the_whole_question(cod, asked, began_ms, status):
+    question = HostedTurn("agent", "Shall I confirm this order?", 0, 5000, **asked)
+    transcript = HostedTranscript((question, HostedTurn("caller", "Yes", began_ms, 5600)))
+    reply = await answer(cod, ToolRequested("confirm_order", {}, transcript, asyncio.Future()), MemoryLog())
+    assert reply["status"] == status
+
+
 @pytest.mark.parametrize("words", ["I can hear you", "go on", "hello yes"])
 def test_checking_the_line_is_no_consent(words):
-    subject = Subject(CATALOG.get("site-procurement"), "request_material")
+    subject = Subject(CATALOG.get("site-procurement"), "request_material", "en-IN")
     assert subject.answer(words) is None
     assert subject.answer("yes") is True
