@@ -10,15 +10,22 @@ from haanji.control.gateway.review import heed_objection, heed_refusals
 from haanji.pipeline.profile.profile import HUMAN, Profile
 from haanji.pipeline.record import CallLog, Ending, Turn
 from haanji.pipeline.toolbox import Source
-from haanji.telephony.events import Answered, Ended, HostedTranscript, HostedTurn, LineEvent, ToolRequested
+from haanji.telephony.events import (
+    OUTCOME_TOOL,
+    Answered,
+    Ended,
+    HostedTranscript,
+    HostedTurn,
+    LineEvent,
+    ToolRequested,
+)
 from haanji.telephony.line import Line
-
-OUTCOME_TOOL = "set_outcome_"
-"""With an outcome's name, the tool that stands for a step's `outcome`."""
 
 
 def flow_outcomes(profile: Profile) -> set[str]:
     """Outcomes that the flow sets with no tool. Any other has to pass its tool's rules."""
+    if profile.bot:  # Only the author's own code can ask for these.
+        return {HUMAN, *profile.spec.outcomes}
     return {HUMAN, *(step.outcome for step in profile.spec.flow.steps.values() if step.outcome)}
 
 
