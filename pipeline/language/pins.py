@@ -44,16 +44,12 @@ class Utterance:
     parts: list[Part]
 
     @property
-    def labels(self) -> set[str]:
-        return {part.label for part in self.parts}
-
-    @property
     def numbers(self) -> list[Part]:
         return [part for part in self.parts if part.digits]
 
     @property
     def is_only_numbers(self) -> bool:
-        return self.labels <= {_NUMBER, _PAUSE, "link", "code"}
+        return all(part.label in (_NUMBER, _PAUSE, "link", "code") for part in self.parts)
 
     def named_numbers(self, names: frozenset[str]) -> Iterator[tuple[str, Part]]:
         """Each number that a name refers to, as in "my PIN is 4821" and "4821 is my PIN"."""
@@ -138,12 +134,6 @@ def _spans(numerals: list[Part], text: str) -> list[tuple[int, int]]:
             spans.append((part.start, part.end))
         before = size
     return spans
-
-
-def without_pin(text: str) -> str:
-    """For words from outside any call. In a call, `Secrets.mask` knows more."""
-    found = read(text).named_numbers(NAMES - {"code", "postal_pin"})
-    return replaced(text, {p: MASK for name, p in found if name == "secret" or len(p.digits) != POSTAL})
 
 
 def replaced(text: str, replacements: dict[Part, str]) -> str:

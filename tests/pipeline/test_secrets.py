@@ -43,6 +43,10 @@ def stored(words, question="", **profile):
         ),
         ("I got the OTP. It says 482913", "I got the OTP. It says ****"),
         ("I need 2000 safety pins", "I need 2000 safety pins"),
+        ("My PIN is 4821 and I need 50 bags", "My PIN is **** and I need 50 bags"),
+        ("pin number four eight two one, stock please", "pin number ****, stock please"),
+        ("मेरा पिन है चार आठ दो एक", "मेरा पिन है ****"),
+        ("the OTP is 123456.", "the OTP is ****."),
         ("cvv 123", "cvv ****"),
         ("my pin code is 4821", "my pin code is ****"),
         ("mera UPI ka pin 482913 hai", "mera UPI ka pin **** hai"),
@@ -76,6 +80,20 @@ def test_a_volunteered_pin_is_hidden(words, kept):
 )
 def test_the_question_decides_what_a_number_is(question, words, kept):
     assert stored(words, question, in_tools=True) == kept
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "PIN 560034",
+        "new address, pin code 5600",
+        "I forgot my PIN, send 2000 bricks",
+        "pink 4821",
+        "spin 4821",
+    ],
+)
+def test_other_numbers_stay(words):
+    assert stored(words, names=["address"]) == words
 
 
 def test_six_digits_are_a_postal_code_only_where_addresses_come_up():
