@@ -14,7 +14,7 @@ from pydantic import SecretStr
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.knowledge.bm25 import Floats
 from haanji.pipeline.knowledge.settings import LOCAL_FILES, KnowledgeSettings
-from haanji.pipeline.speech.local.child import open_model
+from haanji.pipeline.speech.local.child import open_model, open_tokenizer
 from haanji.pipeline.speech.models import fetch
 
 _MOST_TOKENS = 256
@@ -53,11 +53,9 @@ class LocalEmbedder:
 
     def __init__(self, models_dir: Path | None, threads: Executor) -> None:
         """Blocks, and may download."""
-        from tokenizers import Tokenizer
-
         model, vocabulary = (str(fetch(repo, name, models_dir)) for repo, name in LOCAL_FILES)
         try:
-            self._model, self._tokenizer = open_model(model), Tokenizer.from_file(vocabulary).compile()
+            self._model, self._tokenizer = open_model(model), open_tokenizer(vocabulary)
         except Exception as error:  # Neither library has an error class of its own to catch.
             raise HaanjiError(f"cannot load {model}, so delete its folder and try again: {error}") from error
         self._threads = threads
