@@ -16,6 +16,7 @@ from haanji.pipeline.profile.catalog import Catalog
 from haanji.pipeline.record import Turn
 from tests.control.rig import PROFILE, decides, ends
 from tests.control.test_campaigns import CLEAN, HEADER, workbook
+from tests.support import ROOT
 
 ROWS = list(csv.reader(io.StringIO(CLEAN)))
 INVITE = """
@@ -248,3 +249,13 @@ async def test_campaigns_are_paged(http):
         ids[::-1],
         None,
     )
+
+
+async def test_the_guides_own_layout_skips_rows(make_rig, tmp_path):
+    (tmp_path / "invite").mkdir()
+    (tmp_path / "invite/profile.yaml").write_text(INVITE)
+    guide = (ROOT / "docs/campaigns.md").read_text()
+    (tmp_path / "invite/lists.py").write_text(guide.partition("```python")[2].partition("```")[0])
+    async with make_rig(profiles=Catalog([tmp_path])).client() as http:
+        summary = await load(http, "Name,Phone,Attended\nOm,9800000001,yes\nIra,9800000002,no\n", "invite")
+    assert (summary["accepted"], summary["skipped_rows"]) == (1, [{"row": 2, "reason": "they came already"}])

@@ -7,6 +7,7 @@ from haanji.control.dialer.claim import Finished
 from haanji.control.gateway.audit import verify
 from haanji.control.gateway.open import live_toolbox
 from haanji.pipeline.dialogue.core import FlowDialogue
+from haanji.pipeline.language.reader import reader_for
 from haanji.pipeline.text_session import run_text_session
 from tests.control.rig import PHONE, PROFILE, decides, rigs
 from tests.haanji.test_cli import haanji
@@ -83,8 +84,9 @@ def says(*turns):
 
     async def play(rig, claim):
         profile = rig.plane.catalog.get(PROFILE)
+        await reader_for(profile.understander).read("hello", "en-IN", patience_s=None)  # Wait for it to load.
         dialogue = FlowDialogue(profile, claim.call, live_toolbox(profile, claim.call, rig.store), claim.log)
-        return Finished(await run_text_session(Caller(turns), dialogue, claim.log, spoken=True))
+        return Finished(await run_text_session(Caller(turns), dialogue, claim.log))
 
     return play
 
