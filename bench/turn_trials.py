@@ -67,7 +67,8 @@ class PhoneWire(MemoryWire):
 
     def receive(self, now):
         spoken = super().receive(now)
-        mixed = (SILENCE if spoken is None else spoken) + self._gain * self._sent.popleft().astype(float)
+        echo = self._sent.popleft() if self._sent else SILENCE  # Nothing is sent after a hang-up.
+        mixed = (SILENCE if spoken is None else spoken) + self._gain * echo.astype(float)
         if self._noise_rms:
             mixed += self._random.normal(0, self._noise_rms, FRAME_SAMPLES)
         frame = PCMU.decode(PCMU.encode(mixed.clip(-32768, 32767).astype(np.int16)))
@@ -128,13 +129,14 @@ async def trial(engine, opening="Ready?", expectation=None, wire=None, audio=Non
 
 
 @asynccontextmanager
-async def order_call(engine, wire=None):
-    """The real order-confirmation profile, just after its greeting."""
+async def order_call(engine, *, greeted=True):
+    """The real order-confirmation profile, just after its greeting or else just answered."""
     async with talking(greet=False) as talk:
-        speech, line = Brisk(engine.for_call("en-IN", None, talk.log)), MemoryLine(wire or MemoryWire())
+        speech, line = Brisk(engine.for_call("en-IN", None, talk.log)), MemoryLine(MemoryWire())
         async with Rehearsal(line, talk.dialogue, speech, talk.log, TurnSettings()) as call:
             line.emit(Answered())
-            await call.hear_out()
+            if greeted:
+                await call.hear_out()
             await call.wait(200)
             yield talk, call
 

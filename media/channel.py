@@ -144,10 +144,15 @@ class Channel(Member):
     def drain(self) -> None:
         """Hears what is left in the wire after a hang-up, which may be the end of the caller's last word."""
         speech = self._speech
-        for _ in range(_DRAINED_FRAMES if self._segmenter.speaking or speech else 0):
-            frame = self.receive(self._now + FRAME_S)
-            self.hear(frame, float(levels_db(frame[None] / 32768)[0]), self._floor_db, speech, None)
-            self._echo.sent(None)
+        if self.closed or not (speech or self._segmenter.speaking):
+            return
+        try:
+            for _ in range(_DRAINED_FRAMES):
+                frame = self.receive(self._now + FRAME_S)
+                self.hear(frame, float(levels_db(frame[None] / 32768)[0]), self._floor_db, speech, None)
+                self._echo.sent(None)
+        except Exception as error:
+            self.fail(error)
 
     def send(self, now: float) -> None:
         if self.wake_at_ms is not None and self.now_ms >= self.wake_at_ms:

@@ -7,7 +7,7 @@ person's voice from there back to GREETED. Voicemail and announcements end the c
 from enum import Enum, auto
 
 from haanji.media.events import Tone
-from haanji.pipeline.language.cues import MachineKind, asks_to_stop, only_greets, only_thanks
+from haanji.pipeline.language.cues import MachineKind, asks_to_stop, holds_turn, only_greets, only_thanks
 from haanji.pipeline.language.words import words
 from haanji.pipeline.turns.agent import AgentTurn
 from haanji.pipeline.turns.caller_level import HELLO_DB
@@ -182,11 +182,13 @@ class Pickup:
     def _paused(self) -> bool:
         speech = self._speech
         short = speech.voiced_ms < SHORT_HELLO_MS and len(words(speech.text)) <= 3
-        wait_ms = AFTER_SHORT_MS if short and self.phase is Phase.OPENING else AFTER_LONG_MS
+        opening = self.phase is Phase.OPENING
+        whole = short and not holds_turn(speech.text, *language(self._question))
+        wait_ms = AFTER_SHORT_MS if whole and opening else AFTER_LONG_MS
         if speech.speaking or not self._agenda.due(speech.end_ms + wait_ms):
             return False
         # The greeting gives nothing away, so it does not wait long for a slow recogniser.
-        return speech.settled() or self._agenda.due(speech.end_ms + 2 * AFTER_LONG_MS)
+        return speech.settled() or (opening and self._agenda.due(speech.end_ms + 2 * AFTER_LONG_MS))
 
     def _follow_menu(self) -> None:
         """A menu is not greeted. Its words are the first turn."""
@@ -220,16 +222,15 @@ class Pickup:
             self._greet()
 
     def _greet(self) -> None:
+        """Words that are still to come, or that ask us to stop, stay pending and are answered next."""
         speech, floor = self._speech, self._floor
         if speech.text:
             self._agenda.add(Note("hello", speech.start_ms, {"text": speech.text}))
         if (level_db := floor.context.worded_level_db) is not None and speech.voiced_ms < UNYIELDING_MS:
             floor.context.caller_level.learn(level_db - HELLO_DB, answered=True)
-        if only_greets(speech.text, *language(self._question)):
+        if speech.final and only_greets(speech.text, *language(self._question)):
             speech.clear()
-        elif not asks_to_stop(
-            speech.text, *language(self._question)
-        ):  # Such a request stays, and is answered next.
+        elif speech.final and not asks_to_stop(speech.text, *language(self._question)):
             floor.set_aside()
         self.phase = Phase.GREETED
         self._agenda.add(Speak("greeting"))

@@ -259,8 +259,7 @@ class VoiceSession:
 
     async def _wind_down(self) -> None:
         self.stop(EndReason.FAILED)  # If `run` was cancelled, no more is decided either.
-        if not self._channel.closed:
-            self._channel.drain()
+        self._channel.drain()
         self._channel.close()
         for task in self._tasks:
             task.cancel()

@@ -21,6 +21,10 @@ class Answer:
     """Words that add to its own evidence, and prove nothing without it."""
     views: int = 1
     """How many views must agree on it."""
+    sure: float = 0.65
+    """The chance at which those views settle it. Below that, all the views vote."""
+    odds: float = 1
+    """How many times likelier the question makes it than the model supposes, for the reported confidence."""
 
 
 CONSENT_FLOOR = 0.65
@@ -36,8 +40,8 @@ _OBJECTIONS = (
 )
 # Said after any question. Knowing them saves time, and keeps them from being bent into a digit.
 _ASIDES = (
-    Answer("Yeah.", _YEAH, floor=CONSENT_FLOOR, margin=5, views=2),
-    Answer("Okay.", ("okay", "ok"), floor=CONSENT_FLOOR, margin=5),
+    Answer("Yeah.", _YEAH, floor=CONSENT_FLOOR, margin=5, views=2, sure=0.8),
+    Answer("Okay.", ("okay", "ok"), floor=CONSENT_FLOOR, margin=5, sure=0.8),
     *(Answer(f"{word.capitalize()}.", (word,), floor=0.3) for word in ("hello", "sorry", "what", "repeat")),
     Answer("Um.", ("um", "uh"), floor=0.3),
 )
@@ -61,10 +65,10 @@ ASSENT = (*_YES, "ya", "okay", "ok", "sure", "right", "fine", "good", "correct",
 """Words that may be taken for a yes, so they are never written on a guess."""
 
 
-def expected_answers(expectation: Expectation, noisy: bool = False) -> list[Answer]:
-    # A doubtful yes on a noisy line may be a no.
-    floor = 0.5 if expectation.kind != "yes_no" else 0.3 if noisy else 0.15
-    yes = Answer("Yes.", ("yes",), floor=floor, prior=2.5, margin=3, hints=_YEAH)
+def expected_answers(expectation: Expectation) -> list[Answer]:
+    # A yes that is barely heard may be a no. It is written with its low confidence, and so asked again.
+    floor, odds = (0.15, 2) if expectation.kind == "yes_no" else (0.5, 1)
+    yes = Answer("Yes.", ("yes",), floor=floor, prior=2.5, margin=3, hints=_YEAH, odds=odds)
     answers = [yes, *_OBJECTIONS, *_ASIDES]
     if expectation.kind == "digits":
         answers += [Answer(names[0], names, floor=0.004, prior=200, margin=2) for names in _DIGITS]

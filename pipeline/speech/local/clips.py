@@ -10,7 +10,6 @@ _STEP_MS = 10
 _STEP = _STEP_MS * SAMPLES_PER_MS
 _LEAD, _TAIL = 100 * SAMPLES_PER_MS, 250 * SAMPLES_PER_MS  # With a shorter tail, final consonants get lost.
 _RANGE = 10 ** (-35 / 10)  # Sound this far under the loudest is not part of a word.
-_QUIET_BACKGROUND = 10 ** (-30 / 10)
 _INAUDIBLE = 10 ** (-66 / 10)
 _SHORTEST_SOUND_MS = 40
 _LONGEST_MS = 15_000
@@ -38,12 +37,6 @@ def split(audio: Floats, pause_ms: int) -> list[Floats]:
         high = min(end * _STEP + _TAIL, spans[index + 1][0] * _STEP if spans[index + 1 :] else len(audio))
         clips.append(np.pad(audio[low:high], (low - start * _STEP + _LEAD, end * _STEP + _TAIL - high)))
     return clips
-
-
-def is_noisy(audio: Floats) -> bool:
-    """Whether the background comes close to the loudest sound."""
-    power = _power(audio)
-    return bool(len(power) and np.percentile(power, 10) > power.max() * _QUIET_BACKGROUND)
 
 
 def _power(audio: Floats) -> Floats:

@@ -15,7 +15,7 @@ from haanji.media.samples import RATE
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.speech.local.answers import ASSENT, CONSENT_FLOOR, Answer, as_digits, expected_answers
 from haanji.pipeline.speech.local.child import serve
-from haanji.pipeline.speech.local.clips import for_model, is_noisy, split
+from haanji.pipeline.speech.local.clips import for_model, split
 from haanji.pipeline.speech.local.moonshine import Floats, Hearing, Moonshine, Tokens, Vocabulary
 
 Result = tuple[str, float | None]
@@ -43,7 +43,7 @@ class Recogniser:
     def hear(self, pcm: bytes, expectation: Expectation) -> Result:
         audio = (np.frombuffer(pcm, np.int16) / 32768).astype(np.float32)
         digits = expectation.kind == "digits"
-        answers = expected_answers(expectation, is_noisy(audio))
+        answers = expected_answers(expectation)
         guess = self._vocabulary.tokens("1")[:1] if digits else self._vocabulary.tokens("Yes.")
         results = [
             self._hear_clip(clip, answers, guess)
@@ -63,7 +63,7 @@ class Recogniser:
             chances.append([self._chance(view, answer) for answer in answers])
             best = int(np.argmax(chances[-1]))
             recent = [row[best] for row in chances[-answers[best].views :]]
-            if len(views) >= answers[best].views and min(recent) * view.speech > _SURE:
+            if len(views) >= answers[best].views and min(recent) * view.speech > answers[best].sure:
                 text, weakest = self._go_on(view, answers[best])
                 if len(views) > 1 or weakest > _SURE:
                     return text, min(*recent, weakest)
@@ -94,7 +94,7 @@ class Recogniser:
             # A doubtful answer stands only as a lone word: it must not swallow some other phrase.
             alone = text == answer.text and (vote > _LONG_SHOT or " " not in self._free(views[1], first)[0])
             if vote > _LIKELY or alone:
-                return text, vote
+                return text, vote * answer.odds / (vote * answer.odds + 1 - vote)
         if weights.mean() < _LIKELY:
             return "", None
         if first[self._assent].sum() < CONSENT_FLOOR:

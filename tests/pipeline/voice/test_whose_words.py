@@ -96,6 +96,15 @@ async def test_an_opt_out_before_or_over_the_greeting_counts_whenever_the_caller
     assert len(talk.done("do_not_call")) == 1
 
 
+async def test_an_opt_out_that_is_recognised_only_after_the_greeting_began_counts():
+    async with talking(greet=False) as talk, Call(talk.dialogue, log=talk.log) as call:
+        call.recognition_ms = 2400
+        call.line.emit(Answered())
+        await call.say("don't call me again")
+        await call.wait(4000)
+    assert len(talk.done("do_not_call")) == 1
+
+
 @pytest.mark.parametrize("over_greeting", [True, False])
 @pytest.mark.parametrize("hang_up_ms", [0, 140, 160, 500])
 async def test_a_refusal_to_be_recorded_counts_whenever_the_caller_hangs_up(over_greeting, hang_up_ms):
