@@ -10,6 +10,7 @@ ACCURACY = (
     "test_long_call.py",
     "test_turns.py",
     "test_endpointing.py",
+    "test_consent.py",
     "test_recognition.py",
     "test_media.py::test_one_word",
     "test_media.py::test_echo",

@@ -116,7 +116,7 @@ def test_people_and_machines(benchmark):
 
     async def ending(engine, case):
         names, gain_db, pause_ms = case
-        async with order_call(engine, greeted=len(names) == 1) as (talk, call):
+        async with order_call(engine, greeted=len(names) == 1) as (_, call):
             for name in names:
                 await say(
                     call, (clips("field-inputs", f"{name}.flac")[0] * 10 ** (gain_db / 20)).astype(np.int16)
