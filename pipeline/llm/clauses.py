@@ -10,10 +10,11 @@ from haanji.pipeline.llm.markup import MarkupFilter
 PIECE_WORDS = 3
 FIRST_CLAUSE_WORDS = 12
 LONGEST_CLAUSE_WORDS = 40
+MOST_CHARACTERS = 600
 
 _MARK = re.compile(r"[।॥?!\n]+|[.,;:—]+[\"'”’)*_]*")
 _PLAIN_END = re.compile(r" (?!www$|functions$)[a-z']+$")
-_WEB_ADDRESS_END = re.compile(r"(?:\bhttps?|://\S*|\w\.\w+/\S*)$")
+_WEB_ADDRESS = re.compile(r"https?$|://|\w\.\w+/")
 _LINE_MARK = re.compile(r"^\s*(?:[-+*•]|>(?!\s*[\d₹$])|#{1,6}(?!\s*\d))\s+|^\s*\d{1,2}[.)]\s+")
 _TOOL_NAME = re.compile(r"(?<![\w@./])functions\.\w+:?", re.ASCII)
 # Markdown's marks touch a word on one side only, which sets them apart from 5*3, 5 * 3 and SAVE_20.
@@ -68,6 +69,8 @@ class ClauseSplitter:
         for mark in _MARK.finditer(text):
             if self._ends_clause(mark[0][0], text[: mark.start()], text[mark.end() :]):
                 return mark.end()
+        if len(text) > MOST_CHARACTERS:  # No sentence: a runaway reply, which must not be scanned for ever.
+            return len(text)
         most = FIRST_CLAUSE_WORDS if self._first else LONGEST_CLAUSE_WORDS
         if len(parts := text.split(maxsplit=most)) > most:
             gap = _PLAIN_GAP.search(text, len(text) - len(parts[-1]) - 1)
@@ -75,12 +78,12 @@ class ClauseSplitter:
         return 0
 
     def _ends_clause(self, mark: str, before: str, after: str) -> bool:
-        if mark != "\n" and not after[:1].isspace() and _WEB_ADDRESS_END.search(before[-100:]):
+        if mark in ".,;:—" and after[:1].isdecimal():
+            return False
+        if mark != "\n" and not after[:1].isspace() and _in_web_address(before):
             return False
         if mark in "।॥?!\n":
             return True
-        if after[:1].isdecimal():
-            return False
         number_may_follow = (after.strip() or "0")[0].isdecimal()
         if mark == ".":
             if ends_in_short_form(before, self._folder, before_number=number_may_follow):
@@ -99,6 +102,10 @@ class ClauseSplitter:
 def without_markup(text: str) -> str:
     splitter = ClauseSplitter()
     return " ".join(splitter.feed(text) + splitter.finish())
+
+
+def _in_web_address(before: str) -> bool:
+    return bool(_WEB_ADDRESS.search(before.rpartition(" ")[2]))
 
 
 def _clean(text: str) -> str:

@@ -1,7 +1,7 @@
 """Makes a provider of any Pipecat LLM service, through the frames that a pipeline would send it.
 
 A service answers one request at a time, so a process keeps as many as it has requests in flight, each in a
-small pipeline of its own. Its tool calls are only collected here: the gateway runs them.
+small pipeline of its own, which its tool calls need. They are only collected here: the gateway runs them.
 """
 
 import asyncio
@@ -11,16 +11,15 @@ from collections.abc import AsyncGenerator
 from contextlib import suppress
 from typing import Any
 
-from pipecat.adapters.schemas.function_schema import FunctionSchema
-from pipecat.adapters.schemas.tools_schema import ToolsSchema
+from pipecat.adapters.llm.schemas.function_schema import FunctionSchema
+from pipecat.adapters.llm.schemas.tools_schema import ToolsSchema
 from pipecat.frames import frames
 from pipecat.pipeline.pipeline import Pipeline
 from pipecat.pipeline.worker import PipelineWorker
 from pipecat.processors.aggregators.llm_context import LLMContext, LLMSpecificMessage
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 from pipecat.services.llm_service import FunctionCallParams, LLMService
-from pipecat.utils.asyncio.task_manager import TaskManager
-from pipecat.workers.base_worker import WorkerParams
+from pipecat.workers.runner import WorkerRunner
 
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.failover import describe
@@ -72,8 +71,13 @@ class _Instance:
             enable_turn_tracking=False,
             idle_timeout_secs=None,
         )
-        self._running = asyncio.create_task(self._worker.run(WorkerParams(TaskManager())))
+        self._running = asyncio.create_task(self._run())
         self._running.add_done_callback(lambda _: output.frames.put_nowait(frames.ErrorFrame("it stopped")))
+
+    async def _run(self) -> None:
+        runner = WorkerRunner(handle_sigint=False, check_dangling_tasks=False)
+        await runner.add_workers(self._worker)
+        await runner.run()
 
     def is_sound(self) -> bool:
         """Also forgets what came since its last reply."""
@@ -107,6 +111,8 @@ class PipecatService:
         self._idle: list[_Instance] = []
         self._all: set[_Instance] = set()
         self._finishing, self._closing = BackgroundTasks(), BackgroundTasks()
+        # Made now, so that wrong arguments show at the start, and no caller waits for its slow imports.
+        self._first: LLMService[Any] | None = self._create()
 
     async def stream(self, request: Request, model: str) -> AsyncGenerator[Part, None]:
         context, instance = _context(request), self._take()
@@ -161,14 +167,16 @@ class PipecatService:
             if (instance := self._idle.pop()).is_sound():
                 return instance
             self._discard(instance)
-        try:
-            instance = _Instance(create_service(self._class, self._arguments))
-        except Exception as error:
-            raise ModelError(
-                f"could not be made from its llm_args: {self._masked(describe(error))}"
-            ) from None
+        instance, self._first = _Instance(self._first or self._create()), None
         self._all.add(instance)
         return instance
+
+    def _create(self) -> LLMService[Any]:
+        try:
+            return create_service(self._class, self._arguments)
+        except Exception as error:
+            cause = self._masked(describe(error))
+            raise ModelError(f"model.{self.name}.llm_args do not suit {self.model}: {cause}") from None
 
     def _give_back(self, instance: _Instance) -> None:
         self._idle.append(instance)

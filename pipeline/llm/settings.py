@@ -53,7 +53,8 @@ class Service(BaseModel):
 
 
 class ModelSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Service] = Field(init=False)
 
     providers: Annotated[list[str] | None, BeforeValidator(_listed)] = Field(
         default=None,
@@ -64,9 +65,6 @@ class ModelSettings(BaseModel):
     groq: Server = Field(default_factory=Server, description="Groq.")
     compatible: Server = Field(
         default_factory=Server, description="llama.cpp, vLLM, Ollama or the like. Needs `url` and `name`."
-    )
-    services: dict[str, Service] = Field(
-        default_factory=dict, description="Pipecat LLM services by name. Write each as `[model.NAME]`."
     )
     first_token_s: float = Field(
         default=2.5, gt=0, description="How long a reply may take to start. The next is asked at half of it."
@@ -79,18 +77,9 @@ class ModelSettings(BaseModel):
         description="A guard against runaway replies. It counts reasoning and tool arguments too.",
     )
 
-    @model_validator(mode="before")
-    @classmethod
-    def _gather_services(cls, given: Any) -> Any:
-        if not isinstance(given, dict):
-            return given
-        named = {
-            name: table
-            for name, table in given.items()
-            if isinstance(table, dict) and table.keys() & Service.model_fields.keys()
-        }
-        rest = {name: value for name, value in given.items() if name not in named}
-        return rest | {"services": named} if named else given
+    @property
+    def services(self) -> dict[str, Service]:
+        return self.__pydantic_extra__
 
     @model_validator(mode="after")
     def _providers_exist(self) -> Self:

@@ -1,3 +1,6 @@
+import random
+import re
+
 import pytest
 
 from haanji.pipeline.llm.clauses import ClauseSplitter
@@ -77,3 +80,12 @@ def test_a_reply_without_punctuation_still_starts_and_keeps_amounts_whole():
     first, second = split("word " * 11 + "Rs 2350 rupees and more words", 3)
     assert first.endswith("Rs 2350 rupees")
     assert second == "and more words"
+
+
+def test_any_mixture_of_words_and_marks_keeps_its_words_however_it_is_cut():
+    chance = random.Random(3)
+    marks = [*"<>[](){}*_#~|,.:?-", " ", " ", " ", "\n"]
+    for _ in range(300):
+        words = [f"W{number}x" for number in range(12)]
+        text = "".join(f"{word} {''.join(chance.choices(marks, k=2))} " for word in words)
+        assert re.findall(r"W\d+x", " ".join(split(text, chance.randint(1, 9)))) == words, text

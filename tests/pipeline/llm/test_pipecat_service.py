@@ -1,6 +1,7 @@
 import asyncio
 from contextlib import aclosing, asynccontextmanager
 from enum import StrEnum
+from typing import ClassVar
 
 import pytest
 from pipecat.frames import frames
@@ -14,6 +15,7 @@ from haanji.pipeline.llm.contract import ModelError, ToolCall, assistant_message
 from haanji.pipeline.llm.doctor import check_keys
 from haanji.pipeline.llm.settings import ModelSettings
 from haanji.pipeline.toolbox import ToolSpec
+from haanji.settings import make_settings
 from tests.doubles.chat import ChatDouble, Reply
 
 RESPONSES = "pipecat.services.openai.responses.llm:OpenAIResponsesHttpLLMService"
@@ -33,9 +35,12 @@ TOOL = ToolSpec("order", "Order a drink.", Order.model_json_schema())
 class Parrot(LLMService):
     """A user's own service. It writes in the background, and takes no notice of interruptions."""
 
+    made: ClassVar = []
+
     def __init__(self, *, api_key="", word_s=0.0):
         super().__init__(settings=LLMSettings(model="parrot"))
         self._key, self._word_s = api_key, word_s
+        self.made.append(self)
 
     async def process_frame(self, frame, direction):
         await super().process_frame(frame, direction)
@@ -48,6 +53,8 @@ class Parrot(LLMService):
 
     async def _repeat(self, words):
         await self.push_frame(frames.LLMFullResponseStartFrame())
+        if words == "tool":
+            await self.run_function_calls([frames.FunctionCallFromLLM("order", "c1", {}, None)])
         for word in words.split():
             await asyncio.sleep(self._word_s)
             await self.push_frame(frames.LLMTextFrame(word))
@@ -127,6 +134,14 @@ async def test_a_service_that_raises_or_hangs_costs_only_that_request():
         assert await reply(model, said("well")) == ["well"]
 
 
+async def test_a_table_in_the_settings_is_enough_and_one_instance_serves_turn_after_turn(tmp_path):
+    Parrot.made.clear()
+    model = open_model(make_settings({"model": {"mine": parrot(), "first_token_s": 20}}, tmp_path).model, {})
+    replies = [await reply(model, said("tool")) for _ in range(3)]
+    await model.close()
+    assert replies == [["tool", ToolCall("c1", "order", {})]] * 3 and len(Parrot.made) == 1
+
+
 async def test_a_service_extracts_json():
     async with ChatDouble(['Here: {"n": 2}']) as vendor, opened(mine=responses(vendor)) as model:
         assert await model.extract(said("Two"), {"required": ["n"]}) == {"n": 2}
@@ -138,3 +153,10 @@ def test_wrong_settings_are_named():
         ModelSettings(mine=parrot(), providers=["mien"])
     with pytest.raises(HaanjiError, match="not a Pipecat LLMService"):
         open_model(ModelSettings(mine={"llm": "json:JSONDecoder"}), {})
+
+
+async def test_a_service_that_was_only_warmed_closes_at_once():
+    before = asyncio.all_tasks()
+    async with opened(mine=parrot()) as model:
+        await model.warm()
+    assert asyncio.all_tasks() == before
