@@ -14,6 +14,7 @@ from haanji.pipeline.dialogue.knowledge import Passage
 from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import State, Wait
 from haanji.pipeline.llm.contract import Message
+from haanji.pipeline.profile.steps import OpenStep, ToolStep
 from haanji.pipeline.toolbox import ToolSpec
 
 MAX_FACT_CHARACTERS = 6000
@@ -56,7 +57,7 @@ class Prompt:
 def own_tools(script: Script, state: State, specs: Sequence[ToolSpec]) -> list[ToolSpec]:
     """The profile's tools that the model may use now."""
     spec, step = script.profile.spec, script.step(state)
-    if state.wait is not Wait.OPEN or not step.open:
+    if state.wait is not Wait.OPEN or not isinstance(step, OpenStep):
         return []
     names = spec.offered_tools(step.open.tools)
     return [tool for tool in specs if names is None or tool.name in names]
@@ -74,7 +75,7 @@ def build_prompt(script: Script, state: State, history: list[Message], specs: Se
     ]
     tools = own_tools(script, state, specs)
     own = {tool.name for tool in tools}
-    if state.wait is Wait.OPEN and step.open:
+    if state.wait is Wait.OPEN and isinstance(step, OpenStep):
         parts += [script.render(state, step.open.goal), OPEN if rules is None else ""]
         tools += [tool for tool in call_tools(script, state) if tool.name not in own]
     elif state.wait is Wait.FAREWELL:
@@ -112,7 +113,7 @@ def _facts(script: Script, state: State, own_tools: set[str]) -> dict[str, Any]:
     hidden = {name for name, field in declared.items() if field.private}.union(script.withheld(state))
     facts = {name: value for name, value in script.call.payload.items() if name not in hidden}
     facts |= {name: value for name, value in state.values.items() if not script.slot(name).secret}
-    by_flow = {step.tool for step in script.flow.steps.values()}
+    by_flow = {step.tool for step in script.flow.steps.values() if isinstance(step, ToolStep)}
     for name, data in state.results.items():
         if name != "result" and name not in own_tools - by_flow and len(_json(data)) <= MAX_FACT_CHARACTERS:
             facts[name] = data
