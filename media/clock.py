@@ -50,11 +50,6 @@ class MediaClock:
     def calls(self) -> int:
         return sum(not member.closed for member in self._members())
 
-    @property
-    def speaking(self) -> bool:
-        """Whether any call has speech still to play, even if its audio has yet to arrive."""
-        return any(not channel.closed and channel.playout.busy for channel in self._listening)
-
     def lateness_ms(self, percentile: float = 99, window_s: float = 10) -> float:
         """How late ticks began lately. Ten seconds are kept."""
         ordered = sorted(islice(reversed(self._lateness_s), round(window_s / FRAME_S))) or [0.0]

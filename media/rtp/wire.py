@@ -35,6 +35,9 @@ class RtpWire(RtpSession):
 
     def close(self) -> None:
         if not self._closed:
+            # The end of the caller's last word may still be waiting, and can be received after this.
+            if self._read_s >= 0:
+                self._read(self._rtp, self._read_s, READS_PER_TICK)
             self._closed = True
             self._pool.release(self._rtp, self._rtcp)
 
