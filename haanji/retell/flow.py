@@ -5,9 +5,17 @@ from typing import Any
 from haanji.control.gateway.consent import confirmation
 from haanji.pipeline.actions.context import Text, in_language
 from haanji.pipeline.errors import HaanjiError
-from haanji.pipeline.profile.flow import Step
 from haanji.pipeline.profile.hosted_texts import hosted_texts
 from haanji.pipeline.profile.profile import HUMAN, Profile
+from haanji.pipeline.profile.steps import (
+    BranchStep,
+    CollectStep,
+    FreeStep,
+    OpenStep,
+    Step,
+    ToolStep,
+    TransferStep,
+)
 from haanji.retell.tools import STATUS_VARIABLE, declare_tools
 from haanji.telephony.events import OUTCOME_TOOL
 
@@ -80,6 +88,7 @@ class _Builder:
         answers = [
             f"When this holds: {self._meaning(intent)}. Say: {self._text(text)} Then ask your question again."
             for intent, text in self._flow.answers.items()
+            if not self._texts.is_empty(text)
         ]
         own = self._text(self._profile.spec.prompt or self._profile.prompts.get(self._lang, ""))
         return "\n".join([own, RULES.format(lang=self._lang), *answers, "Facts:", *facts]).strip()
@@ -143,15 +152,19 @@ class _Builder:
         if step.outcome:
             self._function(name, OUTCOME_TOOL + step.outcome, {}, f"{name}.then")
             name = f"{name}.then"
-        onward = step.next or GOODBYE
-        if step.open or step.requests:
+        onward = self._past_unused_branch(step.next) or GOODBYE
+        if isinstance(step, FreeStep):
             self._free_talk(name, step, onward)
         elif step.ask:
             exits = {"yes": (YES, step.yes), "no": (NO, step.no)} | self._asides(step)
             self._ask(name, self._instruction(step.say, step.ask), exits)
-        elif step.collect:
+        elif isinstance(step, CollectStep) and step.changes:  # The transcript keeps what is to change.
+            exits = {"given": ("The caller has said what to change", onward), "no": (NO, step.no)}
+            question = self._instruction(step.say, self._profile.lines["what_to_change"])
+            self._ask(name, question, exits | self._asides(step))
+        elif isinstance(step, CollectStep):
             self._collect(name, step, onward)
-        elif step.tool or step.branch or step.transfer:
+        elif not step.only_speaks:
             self._act(self._say(name, step.say, f"{name}.act") if step.say else name, step, onward)
         elif step.end:
             self._end(name, step.say)
@@ -160,12 +173,19 @@ class _Builder:
         else:
             self._act(name, step, onward)
 
+    def _past_unused_branch(self, name: str) -> str:
+        """A branch that the settings rule out would cost the call a request to Retell's model."""
+        step = self._flow.steps.get(name)
+        if isinstance(step, BranchStep) and step.next and not (step.say or step.outcome):
+            return step.next if all(self._texts.is_off(one.when) for one in step.branch) else name
+        return name
+
     def _say(self, name: str, text: Text, onward: str) -> str:
         edge = _edge(name, "next", "Skip response", onward)
         self._add(name, "conversation", instruction=self._instruction(text), skip_response_edge=edge)
         return onward
 
-    def _collect(self, name: str, step: Step, onward: str) -> None:
+    def _collect(self, name: str, step: CollectStep, onward: str) -> None:
         names = [
             name,
             *(f"{name}.{field}" for field in step.collect[1:]),
@@ -189,9 +209,9 @@ class _Builder:
             self._ask(names[-1], self._instruction(step.confirm), {"yes": (YES, onward), "no": (NO, name)})
 
     def _act(self, name: str, step: Step, onward: str) -> None:
-        if step.tool:
+        if isinstance(step, ToolStep):
             self._tool(name, step, onward)
-        elif step.transfer:
+        elif isinstance(step, TransferStep):
             self._add(
                 name,
                 "transfer_call",
@@ -200,9 +220,11 @@ class _Builder:
                 edge=_edge(name, "failed", "Transfer failed", onward),
             )
         else:
+            branches = step.branch if isinstance(step, BranchStep) else []
             exits = {
                 str(n): (f"This is true of the call so far: {one.when}", one.next)
-                for n, one in enumerate(step.branch)
+                for n, one in enumerate(branches)
+                if not self._texts.is_off(one.when)
             }
             self._add(
                 name, "branch", edges=_edges(name, exits), else_edge=_edge(name, "else", "Else", onward)
@@ -215,7 +237,7 @@ class _Builder:
             )
         return target
 
-    def _tool(self, name: str, step: Step, onward: str) -> None:
+    def _tool(self, name: str, step: ToolStep, onward: str) -> None:
         give_up = (
             self._flow.give_up if self._flow.steps.get(self._flow.give_up) not in (None, step) else FAILED
         )
@@ -240,8 +262,9 @@ class _Builder:
                 always_edge=_edge(name, "next", "Always", f"{name}.talk"),
             )
             name = f"{name}.talk"
-        goal = self._text(step.open.goal) if step.open and in_language(step.open.goal, self._lang) else ""
-        offered = self._profile.spec.offered_tools(step.open.tools) if step.open else None
+        talk = step.open if isinstance(step, OpenStep) else None
+        goal = self._text(talk.goal) if talk and in_language(talk.goal, self._lang) else ""
+        offered = self._profile.spec.offered_tools(talk.tools) if talk else None
         over = "A tool's result has an `outcome` and its `say` has been spoken, or nothing is left to do"
         self._add(
             name,
