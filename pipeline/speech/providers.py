@@ -14,6 +14,7 @@ from haanji.pipeline.service_loader import secrets_in
 from haanji.pipeline.speech.settings import (
     AGENT_VOICE,
     ANY_LANGUAGE,
+    CUSTOMER_VOICE,
     KEY_NAMES,
     CustomProvider,
     Job,
@@ -51,10 +52,18 @@ _MODELS: dict[Job, dict[str, str]] = {  # In the default order.
     },
 }
 _SPEAKERS = {
-    LOCAL: AGENT_VOICE,
-    COMPATIBLE: "alloy",
-    "sarvam": "priya",
-    "cartesia": "71a7ad14-091c-4e8e-a314-022ece01c121",
+    "female": {
+        LOCAL: AGENT_VOICE,
+        COMPATIBLE: "alloy",
+        "sarvam": "priya",
+        "cartesia": "71a7ad14-091c-4e8e-a314-022ece01c121",
+    },
+    "male": {
+        LOCAL: CUSTOMER_VOICE,
+        COMPATIBLE: "onyx",
+        "sarvam": "shubh",
+        "cartesia": "a0e99841-438c-4a64-b679-ae501e7d6091",
+    },
 }
 _STREAM_TEXT = "elevenlabs", "cartesia"
 _INDIAN_LANGUAGES = frozenset(["hi", "bn", "gu", "kn", "ml", "mr", "or", "pa", "ta", "te"])
@@ -82,6 +91,10 @@ class Provider:
     @property
     def streams_text(self) -> bool:
         return self.custom.streams_text if self.custom else self.name in _STREAM_TEXT
+
+    @property
+    def says_english_apart(self) -> bool:
+        return bool(self.custom and self.custom.says_english_apart and self.lang in _INDIAN_LANGUAGES)
 
     @property
     def language(self) -> "Language":
@@ -175,7 +188,8 @@ class Providers:
         base, speaker = language_code(lang), ""
         if job == "voice":
             chosen = (_for_language(each.speakers.get(name, {}), lang) for each in choices)
-            speaker = next(filter(None, chosen), _SPEAKERS.get(name, ""))
+            gender = next((each.gender for each in choices if each.gender), "female")
+            speaker = next(filter(None, chosen), _SPEAKERS[gender].get(name, ""))
         if custom := self._settings.custom.get(name):
             if base not in map(language_code, custom.languages):
                 raise _Unusable(f"speech.{name}.languages lacks {base}")

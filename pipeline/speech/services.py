@@ -1,6 +1,7 @@
 """Leads from a provider to what does its work: a local model, or a Pipecat service in the adapter."""
 
 import asyncio
+import re
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, aclosing, nullcontext
 from functools import partial
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import soundfile
+from pipecat.transcriptions.language import Language
 
 from haanji.media.samples import RATE
 from haanji.pipeline.errors import HaanjiError
@@ -27,6 +29,15 @@ from haanji.pipeline.speech.settings import SpeechSettings
 
 _PROBE_S, _LOCAL_PROBE_S = 10, 120
 _PROBE_CLIP = Path(__file__).with_name("hello.wav")  # Piper's en_US-kristin-medium, which is public domain.
+_ENGLISH = re.compile(r"([A-Za-z][ -~]*)")
+
+
+def _parts(voice: Provider, text: str) -> list[str]:
+    """A model on this machine renders nothing until it has rendered everything, so it gets clauses."""
+    parts = clauses(text) if voice.is_local else [text]
+    if voice.says_english_apart:
+        parts = [run.strip() for part in parts for run in _ENGLISH.split(part) if any(map(str.isalnum, run))]
+    return parts
 
 
 class Services:
@@ -68,14 +79,13 @@ class Services:
             async for pcm in self._models.render(voice.speaker, str(text), awaited):
                 yield Pcm(pcm, RATE)
             return
-        # A model on this machine renders nothing until it has rendered everything.
-        parts: Iterable[str | Sentence] = (
-            clauses(text) if voice.is_local and isinstance(text, str) else [text]
-        )
+        parts = [text] if isinstance(text, Sentence) else _parts(voice, text)
         for part in parts:
             async with self._pool(voice).borrow(afresh) as host, aclosing(host.say(part)) as pieces:
+                if voice.says_english_apart:
+                    await host.switch(Language.EN if _ENGLISH.match(str(part)) else voice.language)
                 async for piece in pieces:
-                    if isinstance(piece, Pcm) or not voice.is_local:
+                    if isinstance(piece, Pcm) or len(parts) == 1:  # Word times count from each part.
                         yield piece
 
     async def probe(self, provider: Provider) -> str:

@@ -28,6 +28,7 @@ CUSTOMER_VOICE = "en_US-john-medium"
 """The simulated customer's local voice."""
 ANY_LANGUAGE = "default"
 _LEFT_OUT = "Left out, those with a key are used (OpenAI only with a `[speech.openai]` table), then local."
+_KOKORO = "pipecat.services.kokoro."
 _MODELS_IN_PROCESS = tuple(
     f"pipecat.services.{name}."
     for name in ("whisper", "kokoro", "moonshine", "piper", "funasr", "pocket_tts")
@@ -85,6 +86,10 @@ class SpeechChoice(_Strict):
         description="Each provider's speaker (a voice id or name), or a table of them by language. "
         "For local, a Piper voice's name or the path of its .onnx file.",
     )
+    gender: Literal["female", "male"] | None = Field(
+        default=None,
+        description="Picks the speakers that `speakers` leaves out. A profile's `gender` sets it.",
+    )
 
 
 class Vendor(_Strict):
@@ -120,6 +125,11 @@ class CustomProvider(_Strict):
     streams_text: bool = Field(
         default=False, description="The voice takes a sentence in pieces, as a model writes it."
     )
+    english_apart: bool | None = Field(
+        default=None,
+        description="In an Indian language, words in Latin letters go to the voice separately, as English. "
+        "Left out, this is true for Kokoro, which would otherwise say language codes around them.",
+    )
     local: bool | None = Field(
         default=None,
         description="It runs a model on this machine, so it is loaded at start and has no vendor's deadline. "
@@ -137,6 +147,10 @@ class CustomProvider(_Strict):
 
     def arguments(self, job: Job) -> dict[str, Any]:
         return self.stt_args if job == "recognition" else self.tts_args
+
+    @property
+    def says_english_apart(self) -> bool:
+        return (self.tts or "").startswith(_KOKORO) if self.english_apart is None else self.english_apart
 
     def is_local(self, job: Job) -> bool:
         path = self.path(job) or ""

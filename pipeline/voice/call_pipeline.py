@@ -133,9 +133,7 @@ class CallPipeline:
         }
         # The caller's audio goes on to the end, for processors that record both sides.
         if own.watch("audio_in") or own.watch("audio_out"):
-            pass_on = (
-                partial(runner.send, transcriber.push_frame) if own.places["audio_out"] else lambda _: None
-            )
+            pass_on = partial(runner.send, tts.push_frame) if own.places["audio_out"] else lambda _: None
             self.wire = CallerAudio(
                 self.wire, places["audio_in"], pass_on, changes=bool(own.places["audio_in"])
             )

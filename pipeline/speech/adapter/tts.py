@@ -15,8 +15,11 @@ from pipecat.frames.frames import (
     LLMFullResponseStartFrame,
     TTSAudioRawFrame,
     TTSTextFrame,
+    TTSUpdateSettingsFrame,
 )
+from pipecat.services.settings import TTSSettings
 from pipecat.services.tts_service import TTSService
+from pipecat.transcriptions.language import Language
 
 from haanji.pipeline.failover import ProviderError, describe
 from haanji.pipeline.speech.adapter.host import Hosts, ServiceHost
@@ -80,6 +83,7 @@ class Tts(ServiceHost[TTSService]):
         self._clock = _PhraseClock()
         super().__init__(hosts, provider, make, self._clock)
         self._deadline_s = deadline_s
+        self._language: Language | None = None
         self._says_when_done = provider.custom is None
         self._pieces: deque[Pcm | WordStart | None] = deque()
         self._last_word_ms = -1
@@ -110,6 +114,12 @@ class Tts(ServiceHost[TTSService]):
             self._says_when_done = True
         elif not self.provider.is_local and self._audio_s < _LEAST_S_PER_LETTER * len(str(text)):
             raise ProviderError("the voice broke off")
+
+    async def switch(self, language: Language) -> None:
+        """Changes the language of the phrases that follow."""
+        if language != self._language:
+            self._language = language
+            await self.send(TTSUpdateSettingsFrame(delta=TTSSettings(language=language)))
 
     def on_frame(self, frame: Frame) -> None:
         if isinstance(frame, TTSAudioRawFrame):

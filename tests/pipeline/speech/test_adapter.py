@@ -173,6 +173,19 @@ async def test_a_users_voice_speaks_at_any_rate_and_its_secrets_stay_out_of_the_
     assert [event["reason"] for event in call.log.events] == ["no route with token ***"]
 
 
+async def test_a_voice_can_be_given_english_words_apart(start, monkeypatch):
+    async def run_tts(self, text, context_id):
+        asked.append((self.settings.language, text))
+        yield TTSAudioRawFrame(sound().tobytes(), 8000, 1)
+
+    asked = []
+    monkeypatch.setattr(ToneTTS, "run_tts", run_tts)
+    mine = own(tts=ToneTTS) | {"languages": ["hi"], "english_apart": True}
+    async with calling(await start(voice="mine", mine=mine), "hi-IN") as call:
+        await call.say("आपने Men's T-shirt मँगाई है।")
+    assert asked == [("hi", "आपने"), ("en", "Men's T-shirt"), ("hi", "मँगाई है।")]
+
+
 async def test_the_doctor_tries_a_users_services(double):
     mine = stock_stt(double, "soniox") | own(tts=ToneTTS) | {"tts_args": {"settings": {"pitch": 2}}}
     heard, spoken = await check_keys(SpeechSettings(recognition="mine", voice="mine", mine=mine), {})

@@ -41,6 +41,12 @@ def test_elevenlabs_has_no_default_speaker():
         names("voice", "en-IN", voice="elevenlabs")
 
 
+def test_gender_picks_the_speakers_that_are_not_named():
+    providers = Providers(SpeechSettings(speakers={"cartesia": "mine"}), KEYS)
+    chain = providers.chain("voice", "en-IN", SpeechChoice(gender="male"))
+    assert [each.speaker for each in chain] == ["shubh", "mine", "en_US-john-medium"]
+
+
 def test_a_missing_key_is_a_fault():
     assert "SARVAM_API_KEY is not set" in SpeechEngine(SpeechSettings()).fault("hi-IN")
     assert SpeechEngine(SpeechSettings(), KEYS).fault("hi-IN") is None
