@@ -18,6 +18,7 @@ from haanji.evals.run import Runner, Voice
 from haanji.evals.scenario import Scenario
 from haanji.evals.select import Case, select
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.catalog import Catalog
 from haanji.settings import Settings, load_profiles, load_settings
 
 app = typer.Typer()
@@ -36,6 +37,24 @@ def _show(verdict: Verdict, verbose: bool) -> None:
     if verdict.problems or verbose:
         for turn in verdict.turns:
             typer.secho(f"         {report.line_of(turn)}", dim=True)
+
+
+def _show_if_changed(verdict: Verdict) -> None:
+    if not verdict.passed:
+        _show(verdict, verbose=False)
+
+
+def _recent(settings: Settings, catalog: Catalog, profiles: list[str], count: int) -> list[Case]:
+    from haanji.evals.stored import recent_calls
+
+    cases, left_out = with_store(
+        settings, lambda db: recent_calls(db, catalog, settings.sections, profiles, count)
+    )
+    if left_out:
+        typer.echo(f"Calls left out, because their PINs were never stored: {left_out}", err=True)
+    if not cases:
+        raise HaanjiError("there is no finished call to replay in which somebody spoke")
+    return cases
 
 
 async def _evaluate(
@@ -78,6 +97,12 @@ def evaluate(
     no_model: Annotated[bool, typer.Option("--no-model", help="Ignore the configured model.")] = False,
     store: Annotated[bool, typer.Option("--store", help="Keep the run for the console.")] = False,
     from_call: Annotated[str | None, typer.Option(metavar="ID", help="Print a call as a scenario.")] = None,
+    replay: Annotated[
+        int | None,
+        typer.Option(
+            min=1, max=100_000, metavar="N", help="Show which of the last N calls would now end differently."
+        ),
+    ] = None,
     config: ConfigOption = None,
 ) -> None:
     """Run scenarios. With no argument, every profile's. Exits 1 if one fails."""
@@ -90,10 +115,15 @@ def evaluate(
     if not voice and (noise is not None or loss):
         raise HaanjiError("--noise and --loss need --voice")
     show: Callable[[Verdict], None] = (lambda _: None) if as_json else partial(_show, verbose=verbose)
+    if replay and not (as_json or verbose):
+        show = _show_if_changed
     line = Voice(noise, loss) if voice else None
     with redirect_stdout(sys.stderr if as_json else sys.stdout):  # A profile's own code may print.
         catalog = load_profiles(settings)
-        cases = [case for case in select(targets or [], catalog) if only in case[0].name]
+        chosen = (
+            _recent(settings, catalog, targets or [], replay) if replay else select(targets or [], catalog)
+        )
+        cases = [case for case in chosen if only in case[0].name]
         if not cases:
             raise HaanjiError(f"no scenario's name holds {only!r}")
         verdicts = run(_evaluate(settings, cases, line, show, use_model=not no_model))
@@ -102,6 +132,11 @@ def evaluate(
             show(verdicts[-1])
     if as_json:
         print(json.dumps(report.as_json(verdicts), default=str))
+    elif replay:
+        changed, skipped = (
+            sum(bool(getattr(one, name)) for one in verdicts) for name in ("problems", "skipped")
+        )
+        typer.echo(f"{changed} of {len(verdicts) - skipped} replayed calls would now end differently.")
     else:
         typer.echo(f"\n{report.summary(verdicts)}\nReadiness: {readiness(verdicts)}")
     if junit:
