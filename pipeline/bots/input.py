@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import deque
+from collections.abc import Iterator
 
 from pipecat.audio.dtmf.types import KeypadEntry
 from pipecat.audio.vad.vad_analyzer import VADParams
@@ -32,6 +33,9 @@ MAX_WAITING_FRAMES = 10_000 // FRAME_MS
 """What the caller says before the pipeline has started waits for it, up to ten seconds."""
 PRE_ROLL_FRAMES = 300 // FRAME_MS
 ACTIVITY_MS = 200
+IDLE_AFTER_MS = 1000
+IDLE_FRAMES = 5
+"""With our VAD, silence goes down the pipeline this many frames at a time, as each push costs the same."""
 _VAD_FRAMES = (VADUserStartedSpeakingFrame, VADUserStoppedSpeakingFrame, UserSpeakingFrame)
 _KEYS = {entry.value: entry for entry in KeypadEntry}
 
@@ -62,7 +66,9 @@ class LineInput(BaseInputTransport):
         if self._pump is None and self._only_silence and len(self._waiting) >= PRE_ROLL_FRAMES:
             self._waiting.popleft()
         self._waiting.append(samples.tobytes())
-        self._arrived.set()
+        idle = self.vad and not self._speaking and now_ms - self.speech_ms[1] > IDLE_AFTER_MS
+        if not idle or len(self._waiting) >= IDLE_FRAMES:
+            self._arrived.set()
         if not self._speaking:
             return
         began_ms, sound_ms = self.speech_ms
@@ -100,7 +106,7 @@ class LineInput(BaseInputTransport):
         self._waiting.append(frame)
         self._arrived.set()
 
-    async def setup(self, setup: FrameProcessorSetup) -> None:
+    async def setup(self, setup: FrameProcessorSetup) -> None:  # type: ignore[override]
         await super().setup(setup)
         self._owner.join(setup.pipeline_worker)
 
@@ -130,7 +136,7 @@ class LineInput(BaseInputTransport):
         await self._stop_pushing()
 
     async def cleanup(self) -> None:
-        await super().cleanup()
+        await super().cleanup()  # type: ignore[no-untyped-call]
         await self._stop_pushing()
         await self._owner.leave()
 
@@ -141,10 +147,19 @@ class LineInput(BaseInputTransport):
             while self._waiting:
                 item = self._waiting.popleft()
                 if isinstance(item, bytes):
+                    if self.vad:
+                        item += b"".join(self._next_audio(IDLE_FRAMES - 1))
                     await self.push_audio_frame(InputAudioRawFrame(resampler.convert(item), rate, 1))
                 elif self.vad or not isinstance(item, _VAD_FRAMES):
                     await self.push_frame(item)
             self._arrived.clear()
+
+    def _next_audio(self, most: int) -> Iterator[bytes]:
+        for _ in range(min(most, len(self._waiting))):
+            if not isinstance(audio := self._waiting[0], bytes):
+                return
+            self._waiting.popleft()
+            yield audio
 
     async def _stop_pushing(self) -> None:
         pump, self._pump = self._pump, None

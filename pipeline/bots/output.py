@@ -1,7 +1,7 @@
 """The output half of the transport: plays the bot's audio and keys, and hangs up after the last sample."""
 
 import asyncio
-from typing import Protocol
+from typing import Any, Protocol
 
 from pipecat.frames.frames import (
     BotStoppedSpeakingFrame,
@@ -50,7 +50,7 @@ class LineOutput(BaseOutputTransport):
         self._playing_interruptible = self._queued_interruptible = True
         self._flush = TTSStoppedFrame()
 
-    async def setup(self, setup: FrameProcessorSetup) -> None:
+    async def setup(self, setup: FrameProcessorSetup) -> None:  # type: ignore[override]
         await super().setup(setup)
         self._owner.join(setup.pipeline_worker)
 
@@ -95,7 +95,7 @@ class LineOutput(BaseOutputTransport):
     async def stop(self, frame: EndFrame) -> None:
         # The base class holds back an incomplete chunk of audio until it sees this frame.
         await super().process_frame(self._flush, FrameDirection.DOWNSTREAM)
-        playing = asyncio.ensure_future(self._play_out(frame))
+        playing: asyncio.Future[Any] = asyncio.create_task(self._play_out(frame))
         try:
             await asyncio.wait([playing, self.line.ended], return_when=asyncio.FIRST_COMPLETED)
         finally:
@@ -108,7 +108,7 @@ class LineOutput(BaseOutputTransport):
         await self._owner.leave()
 
     async def cleanup(self) -> None:
-        await super().cleanup()
+        await super().cleanup()  # type: ignore[no-untyped-call]
         await self._owner.leave()
 
     async def _play_out(self, frame: EndFrame) -> None:

@@ -83,12 +83,16 @@ class SipPhone:
         self._endpoint = endpoint
         return self
 
-    async def __aexit__(self, *_: object) -> None:
+    async def __aexit__(self, error_type: type[BaseException] | None, *_: object) -> None:
+        """A clean exit waits for transfers that we bridge, as hanging up would cut two people off."""
         endpoint, self._endpoint = self._open, None
+        endpoint.draining = True
         self._offered.put_nowait(None)
         try:
-            await endpoint.close()
+            while error_type is None and endpoint.bridged_channels():
+                await asyncio.sleep(0.1)
         finally:
+            await endpoint.close()
             self._clock.close()
 
     @property

@@ -55,7 +55,7 @@ class BackchannelUserTurnStartStrategy(BaseUserTurnStartStrategy):
         self._overlap_s = 0.0
         self._finals = ""
 
-    async def setup(self, setup: FrameProcessorSetup) -> None:
+    async def setup(self, setup: FrameProcessorSetup) -> None:  # type: ignore[override]
         await super().setup(setup)
         await asyncio.to_thread(understander, None)
 
@@ -93,7 +93,7 @@ class BackchannelUserTurnStartStrategy(BaseUserTurnStartStrategy):
             if kind == "other":  # One odd word does not stop the bot, but stays for the caller's next turn.
                 self._finals = text
                 return
-            await self.trigger_reset_aggregation()
+            await self.trigger_reset_aggregation()  # type: ignore[no-untyped-call]
             if self._murmuring:
                 await self.push_frame(UserBackchannelFrame(text, frame.user_id, frame.timestamp))
 
@@ -117,7 +117,7 @@ class ShortAnswerUserTurnStopStrategy(BaseUserTurnStopStrategy):
         """Say what the bot has asked for, such as `expect("digits", 6)`. It holds until the next call."""
         self._expectation = Expectation(kind, length)
 
-    async def setup(self, setup: FrameProcessorSetup) -> None:
+    async def setup(self, setup: FrameProcessorSetup) -> None:  # type: ignore[override]
         await super().setup(setup)
         await asyncio.to_thread(understander, None)
 

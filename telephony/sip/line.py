@@ -150,12 +150,12 @@ class SipLine(AudioLine):
             return
         person.in_transfer = True
         self.wire.play_ringback(True)
-        taking = asyncio.create_task(person._takes_call(summary))
+        taking: asyncio.Future[Any] = asyncio.create_task(person._takes_call(summary))
         try:
             await asyncio.wait([taking, self.ended, person.ended], return_when=asyncio.FIRST_COMPLETED)
             if taking.done() and taking.result() and self.call.up and person.call.up:
-                for near, far in ((self, person), (person, self)):
-                    near.in_transfer, near.wire.on_digit, near.after_call = True, far.send_digits, far.drop
+                self._follow(person)
+                person._follow(self)
                 relay(self.wire, person.wire, lambda: self.call.up and person.call.up)
                 self.emit(Ended(EndReason.TRANSFERRED, "bridged to a second call"))
         finally:
@@ -163,6 +163,14 @@ class SipLine(AudioLine):
             self.wire.play_ringback(False)
             if not person.wire.bridged:
                 person.drop()
+
+    def _follow(self, other: "SipLine") -> None:
+        """Pass this leg's keys, and its end, on to the leg that it is bridged to."""
+
+        def pass_on(key: str) -> None:
+            other.send_digits(key)
+
+        self.in_transfer, self.wire.on_digit, self.after_call = True, pass_on, other.drop
 
     async def _takes_call(self, summary: TransferSummary | None) -> bool:
         """On a transfer's second leg, wait for the answer and, if there is a summary, for the key."""

@@ -10,7 +10,9 @@ from haanji.pipeline.bots import host
 from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.customer import Customer
 from haanji.simulator.rig import loopback
+from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.realtime import RealtimeDouble
+from tests.doubles.twilio import TwilioDouble
 from tests.haanji.test_engine import dispatch, ended
 from tests.pipeline.bots.examples import example
 from tests.support import until
@@ -30,7 +32,7 @@ class Stuck(FrameProcessor):
             await asyncio.Future()
 
 async def run(transport, call):
-    match call.payload["fault"]:
+    match call.payload.get("fault", "none"):
         case "raises": raise KeyError("API_KEY")
         case "exits": sys.exit(1)
         case "hangs": await asyncio.Future()
@@ -45,12 +47,15 @@ async def run(transport, call):
 
 
 @asynccontextmanager
-async def serving(tmp_path, database_url, profile, bot):
+async def serving(tmp_path, database_url, profile, bot, **tables):
     (folder := tmp_path / "profiles" / "tables").mkdir(parents=True)
     (folder / "profile.yaml").write_text(profile)
     (folder / "bot.py").write_text(bot)
     async with (
-        loopback(tmp_path, database_url=database_url, profile_dirs=[folder.parent]) as (engine, phone),
+        loopback(tmp_path, database_url=database_url, profile_dirs=[folder.parent], **tables) as (
+            engine,
+            phone,
+        ),
         aiohttp.ClientSession(engine.url, headers={"Authorization": f"Bearer {engine.token}"}) as http,
     ):
         yield engine, phone, http
@@ -113,3 +118,22 @@ async def test_a_faulty_bot_ends_only_its_own_call_with_the_cause(tmp_path, data
             attempt = record["attempts"][0]
             assert attempt["end_reason"] == reason and cause in (attempt["detail"] or ""), fault
     assert record["outcome"] == "told"
+
+
+async def test_a_bot_answers_on_a_twilio_stream_too(tmp_path, database_url):
+    async with TwilioDouble() as twilio:
+        tables = {
+            "twilio": twilio.settings(inbound_profile="tables"),
+            "http": {"port": 0, "public_url": PUBLIC_URL},
+        }
+        profile = "{languages: [en-IN], bot: 'bot.py:run', outcomes: [told]}"
+        async with serving(tmp_path, database_url, profile, FAULTY, **tables) as (engine, _, http):
+            twilio.engine_url = engine.url
+            call = await twilio.call_in()
+            engine.clock.open(call.wire, lambda event: None, listen=False)
+            await call.wait_ended()
+            async with http.get("/calls") as response:
+                (listed,) = (await response.json())["calls"]
+            record = await ended(http, listed["id"])
+    assert (record["outcome"], record["attempts"][0]["end_reason"]) == ("told", "completed")
+    assert call.wire.frames_heard in (10, 11)

@@ -102,16 +102,23 @@ async def test_closing_the_phone_ends_its_calls_their_pipelines_and_the_wait_for
     assert {far.line.ended.result().reason for far in callers} == {EndReason.CALLER_HANGUP}
 
 
-async def test_a_transfer_that_fails_leaves_the_caller_with_the_bot_and_one_that_works_ends_it():
-    async with phones() as (ours, trunk):
-        transport = await ours.dial(NUMBER)
-        await trunk.rung()
-        _, _, running = start(transport)
-        assert not await transport.transfer("the front desk") and not transport.ended
-        assert await transport.transfer("+918040000009")
-        await asyncio.wait_for(running, 30)
-        assert transport.ended.reason == "transferred"
-        assert (await trunk.rung()).line.info.local == "+918040000009"
+async def test_a_bridged_transfer_ends_the_bot_and_outlasts_the_script():
+    async def script():
+        async with SipPhone(port=0, trunk=f"127.0.0.1:{trunk.endpoint.port}") as ours:
+            transport = await ours.dial(NUMBER)
+            _, _, running = start(transport)
+            assert not await transport.transfer("the front desk") and not transport.ended
+            assert await transport.transfer("+918040000009")
+            await running
+        return transport.ended.reason
+
+    async with phone(400) as trunk:
+        scripted = asyncio.create_task(script())
+        caller, desk = await trunk.rung(), await trunk.rung()
+        await desk.hears(400)
+        assert desk.line.info.local == "+918040000009" and not scripted.done()
+        await caller.line.hangup()
+        assert await asyncio.wait_for(scripted, 30) == "transferred"
 
 
 async def test_registering_needs_the_right_password():

@@ -134,6 +134,8 @@ async def test_the_clocks_vad_marks_real_words_only_when_asked(vad):
     async with Call().running(vad=vad) as call:
         call.wire.feed(np.concatenate([silence(500), word, silence(1500), word]))
         await call.wait(call.wire.pending_ms + 600)
+    heard_ms = sum(frame.num_frames for frame in call.tap.of(InputAudioRawFrame)) / 16
+    assert call.now_ms - 100 < heard_ms <= call.now_ms
     marks = call.tap.of(VADUserStartedSpeakingFrame | VADUserStoppedSpeakingFrame)
     assert [type(mark) for mark in marks] == [
         VADUserStartedSpeakingFrame,
