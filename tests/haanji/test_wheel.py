@@ -22,7 +22,7 @@ async def main():
             dialling = asyncio.create_task(caller.dial("100"))
             await (await anext(callee.incoming())).hangup()
             await asyncio.wait([dialling])
-            print(media.MINE, pipeline.MINE, type(dialling.exception()).__name__, sys.modules["haanji"].__file__)
+    print(media.MINE, pipeline.MINE, type(dialling.exception()).__name__, sys.modules["haanji"].__file__)
     assert not [name for name in sys.modules if name.startswith(("haanji.control", "asyncpg"))]
 
 asyncio.run(main())
