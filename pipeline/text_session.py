@@ -244,7 +244,7 @@ class _Session:
         await self._line.end_turn()
         self._quiet_since_ms = self._now_ms()
         if isinstance(closing, Transfer):
-            summary = closing.summary and TransferSummary(closing.summary.spoken, closing.summary.lang)
+            summary = TransferSummary(say.spoken, say.lang) if (say := closing.summary) else None
             if await self._line.transfer(closing.target, summary):
                 return Ending(EndReason.TRANSFERRED)
             return await self._speak(self._dialogue.cue("transfer_failed"))
