@@ -3,7 +3,7 @@
 from typing import Annotated, Any, Literal
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.actions.http import HttpTool
@@ -36,7 +36,7 @@ class ProfileSpec(ModelKeys):
         {}, description="Values for templates and tools. `[profiles.NAME]` in haanji.toml overrides them."
     )
     turns: TurnSettings = Field(TurnSettings.model_validate({}), description="Turn-taking.")
-    speech: SpeechChoice = Field(SpeechChoice(), description="Recognisers and voices.")
+    speech: SpeechChoice = Field(SpeechChoice(), validate_default=True, description="Recognisers and voices.")
     calling: Calling = Field(Calling(), description="When and how often to ring.")
     policy: Policy = Field(Policy.model_validate({}), description="Who may do what.")
     http_tools: dict[str, HttpTool] = Field({}, description="Tools that are one HTTP request.")
@@ -55,6 +55,11 @@ class ProfileSpec(ModelKeys):
         """As text, `false` would count as true in a template."""
         switches = {"true": True, "yes": True, "false": False, "no": False}
         return {name: switches.get(str(value).lower(), value) for name, value in settings.items()}
+
+    @field_validator("speech")
+    @classmethod
+    def _voice_follows_gender(cls, speech: SpeechChoice, info: ValidationInfo) -> SpeechChoice:
+        return speech.model_copy(update={"gender": speech.gender or info.data.get("gender")})
 
     @model_validator(mode="before")
     @classmethod

@@ -49,6 +49,7 @@ intents:
     - could we do it next week
   confirm: [I'll be there, I will be there, I'll come, I will come, I am coming, I can make it, see you then]
   cannot_come: [can't make it, won't make it, can't come, won't be able, not able to come, not coming]
+  any_time: [any time, anytime, whenever, कभी भी, kabhi bhi]
   none_suits: [none of those, none of them, neither, none]
   what_time: [what time is it at, what time was it, when is it, when is my appointment, when was it]
 
@@ -158,6 +159,7 @@ flow:
     call_back:
       forget: [time]
       collect: [time]
+      on: {any_time: book_call}
       no: human
       next: book_call
 

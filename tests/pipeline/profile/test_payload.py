@@ -44,7 +44,7 @@ def test_text_is_kept_on_one_line():
 def test_languages():
     profile = bundled("cod-confirm")
     assert [profile.language(code) for code in (None, "en", "EN_us")] == ["hi-IN", "en-IN", "en-IN"]
-    with pytest.raises(HaanjiError, match="speaks hi-IN and en-IN, not 'ta-IN'"):
+    with pytest.raises(HaanjiError, match="mr-IN and ta-IN, not 'te-IN'"):
         profile.check_payload(profile.example_payload(), "te-IN")
 
 
