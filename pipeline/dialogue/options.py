@@ -60,32 +60,30 @@ def _offered(state: State, options: Choices) -> Choices:
 def _candidates(
     script: Script, state: State, text: str, name: str, options: Choices, asked: bool
 ) -> list[str]:
-    slot = script.slot(name)
-    said = script.words(state, text)
+    slot, said = script.slot(name), script.words(state, text)
     timings = _timings(script, state, name, options)
-    by_time = (
-        fitting(_without_pronouns(text, said), timings, script.now, script.languages) if timings else None
-    )
+    timed = _without_pronouns(text, said)
+    by_time = fitting(timed, timings, script.now, script.languages) if timings else None
     by_words = _by_attributes(script, state, said, name, options)
-    mentioned = _mentions(words(text), options).values()
-    if by_time is None and by_words is None:
-        asked |= state.wait is Wait.CONSENT and name in state.values  # "No, the last one."
-        position = asked and slot.in_order and not _extreme(said, timings, list(options))
-        chosen = _by_name(script, text, slot, options, by_position=position)
-        if chosen and (asked or chosen in mentioned):
-            return [chosen]
-        return _extreme(said, timings, list(options)) if asked or slot.choices_from else []
-    left = [value for value in options if value in (by_time if by_time is not None else options)]
-    left = [value for value in left if by_words is None or value in by_words]
-    if not left and asked and not any(word.is_dated for word in said):
-        # "The second one" reads as a date too, and "number three" as an hour.
-        chosen = _by_name(script, text, slot, options, by_position=slot.in_order and by_words is None)
-        return [chosen] if chosen else []
-    if len(left) > 1 or (mentioned and not set(mentioned) & set(left)):
-        narrowed = {value: options[value] for value in left}
-        chosen = _by_name(script, text, slot, narrowed, by_position=False) if mentioned else None
-        return [chosen] if chosen else _extreme(said, timings, left) or (left if len(left) > 1 else [])
-    return left
+    suits = [found for found in (by_time, by_words) if found is not None]
+    left = [value for value in options if all(value in found for found in suits)]
+    extreme = _extreme(said, timings, left) if asked or slot.choices_from else []
+    mentioned = set(_mentions(words(text), options).values())
+
+    asked |= state.wait is Wait.CONSENT and name in state.values  # "No, the last one."
+    # "The second" reads as a date too, and "number three" as an hour. "The second one" is a position.
+    may_be_place = (
+        by_time is None or len(left) != 1 or any(word.symbol[0] == "#" for word in said if timed != text)
+    )
+    by_position = asked and slot.in_order and may_be_place and by_words is None and not extreme
+    if mentioned or not suits or by_position:
+        among = options if by_position else {value: options[value] for value in left}
+        chosen = _by_name(script, text, slot, among, by_position=by_position)
+        if chosen and (chosen in left if mentioned else asked):
+            return [chosen] if asked or chosen in mentioned else []
+    if mentioned and suits and mentioned.isdisjoint(left):
+        return []
+    return extreme or (left if suits else [])
 
 
 def without_choices(text: str, chosen: Iterable[Choices]) -> str:

@@ -137,8 +137,8 @@ class Walker:
     async def _past_optional(self, target: str) -> str:
         """After an optional question only an objection unsettles the outcome. "I'm busy" just declines."""
         step, anytime = self.script.step(self.state), self.script.flow.anytime
-        if target == anytime.get("callback") and (step.optional or step.end):
-            return step.no or self.state.step
+        if step.optional and target == anytime.get("callback"):
+            return step.no
         routed = target in (*anytime.values(), *step.on.values())
         if routed and target not in (step.yes, step.no, step.next):
             self.state.settled = False

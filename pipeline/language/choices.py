@@ -12,6 +12,7 @@ from haanji.pipeline.language.understand import understander
 from haanji.pipeline.language.words import MARKS
 
 _FILLERS = frozenset({"glue", "subject", "polite", "closer", "reaction", "soft"})
+_PARTS_OF_DAY = ("@morning", "@afternoon", "@evening", "@night")
 _DOUBTS = frozenset({"unsure", "condition"})
 
 
@@ -116,12 +117,12 @@ def _clause(roles: list[str]) -> set[str]:
 def _by_position(said: list[Word], keys: list[str]) -> str | None:
     """A bare number is a position only when it is all that was said: "the blue one" is not option one."""
     heard = {word.symbol for word in said}
-    if heard & {"@not", "@not_that"} or any(word.is_dated for word in said):
+    if heard & {"@not", "@not_that"} or any(word.is_dated or word.symbol in _PARTS_OF_DAY for word in said):
         return None
     places = {int(symbol[1:8]) for symbol in heard if symbol[0] == "#"}
     places |= {len(keys)} if "@last" in heard else set()
     others = [word for word in said if word.tells and not word.digits and word.symbol[0] != "#"]
-    if not (places or others or heard & {"@minutes", "@hours", "@oclock", "@pm", "@am"}):
+    if not (places or others or heard & {"@minutes", "@hours", "@oclock", "@pm", "@am", "@at", "@after"}):
         places = {
             int(word.digits[:8])
             for before, word in zip([None, *said], said, strict=False)
