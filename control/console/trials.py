@@ -105,7 +105,8 @@ class Trials:
 
     def _voice_problem(self, profile: Profile, lang: str) -> str | None:
         try:
-            self.runner.speech.check(lang, profile.spec.speech)
+            if not profile.bot:  # A bot brings its own speech.
+                self.runner.speech.check(lang, profile.spec.speech)
         except HaanjiError as error:
             return str(error)
         return None
