@@ -1,4 +1,4 @@
-"""Settings of the dialler, recordings, retention and the result webhook."""
+"""Settings of the dialler, recordings, retention, the result webhook and tenants."""
 
 from datetime import datetime
 from functools import cached_property
@@ -11,6 +11,7 @@ from haanji.control.dialer.hours import QuietHours
 from haanji.control.phones import parse_phone, zones_of
 from haanji.pipeline.calling import Calling
 from haanji.pipeline.errors import HaanjiError
+from haanji.telephony.carrier.settings import Phone
 
 
 class _Section(BaseModel):
@@ -135,3 +136,17 @@ class ResultWebhookSettings(_Section):
         if self.url and not self.secret:
             raise ValueError("a result webhook needs a secret to sign with")
         return self
+
+
+class TenantSettings(_Section):
+    profiles: list[str] = Field(
+        default=[], description="The profiles with which this tenant's access keys may start calls."
+    )
+    caller_id: Phone | None = Field(
+        default=None,
+        description="The number that its customers see. Incoming calls to that number are this tenant's.",
+    )
+    max_calls: int | None = Field(
+        default=None, ge=1, description="No call of this tenant is dialled while it has this many lines."
+    )
+    result_webhook: ResultWebhookSettings = ResultWebhookSettings()

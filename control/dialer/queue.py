@@ -17,7 +17,7 @@ from haanji.control.dialer.faults import DialFaults
 from haanji.control.dialer.held import HeldChannels
 from haanji.control.dialer.rules import FACTS, Close, Wait, objection
 from haanji.control.ids import new_id
-from haanji.control.settings import DialerSettings
+from haanji.control.settings import DialerSettings, TenantSettings
 from haanji.control.store import Store
 
 _HEADS = 8
@@ -111,7 +111,9 @@ class DialQueue:
         routes_for: RoutesFor,
         held: HeldChannels,
         faults: DialFaults,
+        tenants: Mapping[str, TenantSettings] | None = None,
     ) -> None:
+        self._tenants = tenants or {}
         self._store = store
         self._settings = settings
         self._limits = limits

@@ -2,20 +2,30 @@
 
 import hmac
 import time
+from collections.abc import Mapping
 
 import aiohttp
 
 from haanji.control.calls.records import get_call
 from haanji.control.db.pool import to_json
 from haanji.control.outbox.worker import Delivery
-from haanji.control.settings import ResultWebhookSettings
+from haanji.control.settings import ResultWebhookSettings, TenantSettings
 from haanji.control.store import Store
 from haanji.pipeline.errors import HaanjiError
 
 
 async def send_result(
-    store: Store, http: aiohttp.ClientSession, settings: ResultWebhookSettings, delivery: Delivery
+    store: Store,
+    http: aiohttp.ClientSession,
+    settings: ResultWebhookSettings,
+    delivery: Delivery,
+    tenants: Mapping[str, TenantSettings] | None = None,
 ) -> bool:
+    """A tenant's own webhook takes the place of the server's."""
+    if tenants:
+        name = await store.pool.fetchval("select tenant from calls where id = $1", delivery.call_id)
+        if name in tenants and tenants[name].result_webhook.url:
+            settings = tenants[name].result_webhook
     if not (settings.url and settings.secret and delivery.call_id):
         return False
     call = await get_call(store, delivery.call_id, full=False)
