@@ -20,6 +20,9 @@ class BrowserLine(Line):
         super().__init__(LineInfo(ROUTE, "inbound", remote))
         self._send = send
 
+    async def connect(self) -> None:
+        """Waits until audio can flow. If it never can, the line ends."""
+
     async def answer(self) -> None:
         self.emit(Answered())
 

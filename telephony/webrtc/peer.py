@@ -105,11 +105,14 @@ class RtcLine(SpokenLine):
         assert self._peer.localDescription is not None
         return self._peer.localDescription.sdp
 
-    async def answer(self) -> None:
+    async def connect(self) -> None:
         try:
             await asyncio.wait_for(self._connected.wait(), CONNECT_S)
         except TimeoutError:
             self.emit(Ended(EndReason.MEDIA_TIMEOUT, "WebRTC did not connect: UDP may be blocked"))
+
+    async def answer(self) -> None:
+        await self.connect()
         await super().answer()
 
     async def close(self) -> None:
