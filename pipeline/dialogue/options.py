@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from haanji.pipeline.dialogue.script import Choices, Script
 from haanji.pipeline.dialogue.state import State, Wait
-from haanji.pipeline.language.choices import parse_choice
+from haanji.pipeline.language.choices import parse_choice, position_named
 from haanji.pipeline.language.dictation import Word, ruled_out
 from haanji.pipeline.language.timed_choices import Timing, fitting
 from haanji.pipeline.language.words import words
@@ -76,11 +76,13 @@ def _candidates(
         by_time is None or len(left) != 1 or any(word.symbol[0] == "#" for word in said if timed != text)
     )
     by_position = asked and slot.in_order and may_be_place and by_words is None and not extreme
-    if mentioned or not suits or by_position:
-        among = options if by_position else {value: options[value] for value in left}
-        chosen = _by_name(script, text, slot, among, by_position=by_position)
-        if chosen and (chosen in left if mentioned else asked):
-            return [chosen] if asked or chosen in mentioned else []
+    if mentioned or not suits:
+        among = {value: options[value] for value in left}
+        chosen = _by_name(script, text, slot, among, by_position=by_position and not suits)
+        if chosen and (asked or chosen in mentioned):
+            return [chosen]
+    elif by_position and (place := position_named(said, len(options))):
+        return [list(options)[place - 1]]
     if mentioned and suits and mentioned.isdisjoint(left):
         return []
     return extreme or (left if suits else [])

@@ -34,7 +34,8 @@ def parse_choice(
     if _DOUBTS.intersection(roles):
         return None
     if not mentions:
-        return _by_position(read_words(text, lexicon, folder), list(options)) if by_position else None
+        place = position_named(read_words(text, lexicon, folder), len(options)) if by_position else None
+        return list(options)[place - 1] if place else None
     chosen: set[str] = set()
     for place, (start, end, keys) in enumerate(mentions):
         previous_end = mentions[place - 1][1] if place else 0
@@ -114,13 +115,13 @@ def _clause(roles: list[str]) -> set[str]:
     return found
 
 
-def _by_position(said: list[Word], keys: list[str]) -> str | None:
-    """A bare number is a position only when it is all that was said: "the blue one" is not option one."""
+def position_named(said: list[Word], count: int) -> int | None:
+    """Counts from 1. A bare number counts only when it is all that was said, unlike "the blue one"."""
     heard = {word.symbol for word in said}
     if heard & {"@not", "@not_that"} or any(word.is_dated or word.symbol in _PARTS_OF_DAY for word in said):
         return None
     places = {int(symbol[1:8]) for symbol in heard if symbol[0] == "#"}
-    places |= {len(keys)} if "@last" in heard else set()
+    places |= {count} if "@last" in heard else set()
     others = [word for word in said if word.tells and not word.digits and word.symbol[0] != "#"]
     if not (places or others or heard & {"@minutes", "@hours", "@oclock", "@pm", "@am", "@at", "@after"}):
         places = {
@@ -129,4 +130,4 @@ def _by_position(said: list[Word], keys: list[str]) -> str | None:
             if word.digits
             and (word.mark != "pronoun" or not before or before.opens or before.mark == "position")
         }
-    return keys[place - 1] if len(places) == 1 and 1 <= (place := places.pop()) <= len(keys) else None
+    return place if len(places) == 1 and 1 <= (place := places.pop()) <= count else None

@@ -80,6 +80,8 @@ def form(tmp_path, *steps):
         ("session", ["Tuesday afternoon"], "Tuesday 3 PM"),
         ("session", ["Tuesday", "The second"], "Tuesday 7 PM"),
         ("session", ["The Friday one"], None),
+        ("session", ["Monday at 4 pm"], None),
+        ("session", ["At two"], None),
         ("session", ["The blue one"], None),
         ("size", ["The cheap one"], None),
         ("size", ["Number one"], "small"),
