@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from itertools import groupby
-from operator import itemgetter
+from itertools import pairwise
 from typing import Any
 
 import yaml
@@ -73,9 +72,14 @@ def _hides(scenario: dict[str, Any]) -> bool:
 
 
 def _steps(turns: Sequence[dict[str, Any]]) -> list[dict[str, str]]:
-    """Words that followed one another with no reply between were one turn."""
-    spoken = (turn for turn in turns if turn["role"] != "tool")
-    runs = [list(run) for role, run in groupby(spoken, itemgetter("role")) if role == "caller"]
+    """Speech that went on with no reply between was one turn."""
+    runs: list[list[dict[str, Any]]] = []
+    for before, turn in pairwise([None, *(turn for turn in turns if turn["role"] != "tool")]):
+        if turn and turn["role"] == "caller":
+            if before and before["role"] == "caller" and turn["start_ms"] is not None:
+                runs[-1].append(turn)
+            else:
+                runs.append([turn])
     steps = []
     for run in runs:
         text = " ".join(turn["text"] for turn in run)
