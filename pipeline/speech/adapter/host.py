@@ -32,6 +32,8 @@ class Hosts:
     def __init__(self) -> None:
         self.open: set[ServiceHost[Any]] = set()
         self.tasks = BackgroundTasks()
+        self.nowhere = _Sink(None)
+        """Closed services are linked to it, so that they are freed without a full garbage collection."""
 
     async def close(self) -> None:
         for host in list(self.open):
@@ -40,9 +42,9 @@ class Hosts:
 
 
 class _Sink(FrameProcessor):
-    def __init__(self, receive: Callable[[Frame], None]) -> None:
+    def __init__(self, receive: Callable[[Frame], None] | None) -> None:
         super().__init__(enable_direct_mode=True)
-        self.receive: Callable[[Frame], None] | None = receive
+        self.receive = receive
 
     async def queue_frame(self, frame: Frame, *_: Any, **__: Any) -> None:
         if self.receive:
@@ -148,6 +150,7 @@ class ServiceHost(Generic[S]):
         service, self._service, self._sink.receive = self._service, None, None
         if service is None:
             return
+        service.link(self._hosts.nowhere)
         service.remove_event_handler("on_error", self._on_error)
         service.remove_event_handler("on_disconnected", self._on_disconnected)
         with suppress(Exception):
