@@ -11,17 +11,17 @@ if TYPE_CHECKING:
     from pipecat.observers.base_observer import BaseObserver
     from pipecat.processors.frame_processor import FrameProcessor
 
-Place = Literal["audio_in", "transcripts", "replies", "audio_out"]
-PLACES: tuple[Place, ...] = get_args(Place)
+PlaceName = Literal["audio_in", "transcripts", "replies", "audio_out"]
+PLACES: tuple[PlaceName, ...] = get_args(PlaceName)
 
 
 @dataclass(frozen=True, slots=True)
 class ProcessorFactory:
-    place: Place
+    place: PlaceName
     make: Callable[[CallInfo], Any]
 
 
-def processors(place: Place) -> Callable[[Callable[[CallInfo], Any]], ProcessorFactory]:
+def processors(place: PlaceName) -> Callable[[Callable[[CallInfo], Any]], ProcessorFactory]:
     """Marks a function that takes a call, and returns a list of new Pipecat processors or observers."""
     if place not in PLACES:
         raise HaanjiError(f"@processors takes one of {', '.join(map(repr, PLACES))}")
@@ -32,13 +32,15 @@ def processors(place: Place) -> Callable[[Callable[[CallInfo], Any]], ProcessorF
 class CallProcessors:
     """What a profile's factories made for one call. It is false if that is nothing."""
 
-    places: dict[Place, list["FrameProcessor"]] = field(default_factory=lambda: {one: [] for one in PLACES})
+    places: dict[PlaceName, list["FrameProcessor"]] = field(
+        default_factory=lambda: {one: [] for one in PLACES}
+    )
     observers: list["BaseObserver"] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return any(map(self.watch, PLACES))
 
-    def watch(self, place: Place) -> bool:
+    def watch(self, place: PlaceName) -> bool:
         """Whether anything has asked to see this place's frames."""
         return bool(self.observers or self.places[place])
 
@@ -54,7 +56,7 @@ def make_processors(factories: Iterable[ProcessorFactory], call: CallInfo) -> Ca
     return made
 
 
-def _add(made: CallProcessors, place: Place, parts: Any) -> None:
+def _add(made: CallProcessors, place: PlaceName, parts: Any) -> None:
     from pipecat.observers.base_observer import BaseObserver
     from pipecat.processors.frame_processor import FrameProcessor
 

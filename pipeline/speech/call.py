@@ -15,7 +15,7 @@ from haanji.pipeline.failover import ProviderError, describe
 from haanji.pipeline.speech.chains import Chains
 from haanji.pipeline.speech.contract import AudioSink
 from haanji.pipeline.speech.limits import Limits
-from haanji.pipeline.speech.phrases import Phrase, Phrases, Render
+from haanji.pipeline.speech.phrases import Phrase, PhraseCache, Render
 from haanji.pipeline.speech.providers import Provider
 from haanji.pipeline.speech.sentence import Sentence
 from haanji.pipeline.speech.services import Services
@@ -45,7 +45,7 @@ class SpeechForCall:
         stt: SttProcessor,
         voices: Chains,
         lang: str,
-        phrases: Phrases,
+        phrases: PhraseCache,
         services: Services,
         limits: Limits,
     ) -> None:

@@ -20,7 +20,7 @@ from haanji.pipeline.speech.disk_cache import DiskPhraseCache
 from haanji.pipeline.speech.health import Health
 from haanji.pipeline.speech.limits import PATIENCE_S, Limits
 from haanji.pipeline.speech.local.models import LocalModels
-from haanji.pipeline.speech.phrases import Phrases
+from haanji.pipeline.speech.phrases import PhraseCache
 from haanji.pipeline.speech.providers import JOBS, LOCAL, Provider, Providers
 from haanji.pipeline.speech.settings import ANY_LANGUAGE, Job, SpeechChoice, SpeechSettings
 
@@ -48,7 +48,7 @@ class SpeechEngine:
         self._providers = Providers(settings, keys or {})
         self._models = LocalModels(settings)
         self._health = Health(self._probe, self._local_fault)
-        self._running: tuple[Services, Phrases] | None = None
+        self._running: tuple[Services, PhraseCache] | None = None
         self.timers = (self._models.recogniser_worked_s, self._models.voice_worked_s)
         """Each gives the seconds that a local model has worked so far."""
 
@@ -75,7 +75,7 @@ class SpeechEngine:
             for outcome in await asyncio.gather(*loading, self._connect(), return_exceptions=True):
                 if outcome:
                     raise outcome
-            await self._started()[0].load(self._models_in_process(everyone))
+            await self._started()[0].load(self._custom_providers(everyone))
         except BaseException:
             await self.close()
             raise
@@ -117,7 +117,7 @@ class SpeechEngine:
         recognisers = Chains(self._providers, "recognition", choice, log, self._health)
         recognisers.order(lang)
         limits = Limits(self._settings.deadline_s, self._patience_s)
-        stt = SttProcessor(recognisers, services.recognizer, lang, limits)
+        stt = SttProcessor(recognisers, services.stt_session, lang, limits)
         voices = Chains(self._providers, "voice", choice, log, self._health)
         return SpeechForCall(stt, voices, lang, phrases, services, limits)
 
@@ -142,7 +142,7 @@ class SpeechEngine:
         """Recognise English with the local model."""
         return (await self._models.transcribe(samples.tobytes(), expectation or Expectation()))[0]
 
-    def _started(self) -> tuple["Services", Phrases]:
+    def _started(self) -> tuple["Services", PhraseCache]:
         if self._running is None:
             raise RuntimeError("the speech engine is not running")
         return self._running
@@ -155,14 +155,14 @@ class SpeechEngine:
             return "its model could not be loaded"
         return self._models.fault(provider.speaker)
 
-    def _models_in_process(self, choices: list[SpeechChoice]) -> list[Provider]:
-        """The users' own local services that any of these choices names."""
+    def _custom_providers(self, choices: list[SpeechChoice]) -> list[Provider]:
+        """The users' own services that any of these choices names."""
         found = []
         for table, job, choice in product(self._settings.custom.values(), JOBS, choices):
             for lang in table.languages:
                 with suppress(HaanjiError):
                     found += self._providers.chain(job, lang, choice)
-        return [provider for provider in dict.fromkeys(found) if provider.custom and provider.is_local]
+        return [provider for provider in dict.fromkeys(found) if provider.custom]
 
     def _check_settings(self) -> None:
         for job in JOBS:
@@ -201,7 +201,7 @@ class SpeechEngine:
         limit_bytes = self._settings.cache_mb * 2**20
         if self._disk_cache:
             await asyncio.to_thread(self._disk_cache.load)
-        phrases = Phrases(
+        phrases = PhraseCache(
             services.synthesize, limit_bytes, self._settings.background_renders, self._disk_cache
         )
         self._running = services, phrases

@@ -144,8 +144,8 @@ class Render:
             raise ProviderError(self._error)
 
 
-class Phrases:
-    """The least recently used phrases go first. Renders belong to the engine, so they outlive a hang-up."""
+class PhraseCache:
+    """Drops the least recently used first. Renders belong to the engine, so they outlive a hang-up."""
 
     def __init__(
         self,

@@ -1,4 +1,4 @@
-"""A call's link to one STT provider. It keeps its place in the utterance, so a new link replays it all."""
+"""A call's session with one STT provider. Each keeps its place in the audio, so a new one replays it all."""
 
 import re
 from collections.abc import Awaitable, Callable
@@ -17,7 +17,7 @@ _SOUND_TAG = re.compile(r"\[[^\[\]\d]*\]|\([^()\d]*\)|<[^<>\d]*>|\*[^*\d\s][^*\d
 
 
 @dataclass(eq=False, slots=True)
-class Utterance:
+class CallerUtterance:
     expectation: Expectation
     lang: str
     number: int = 0
@@ -25,25 +25,27 @@ class Utterance:
 
 
 @dataclass(frozen=True, slots=True)
-class Words:
+class Transcription:
     text: str = ""
     lang: str | None = None
     confidence: float | None = None
 
     @classmethod
-    def of(cls, transcript: str, lang: str | None = None, confidence: float | None = None) -> "Words":
+    def of(cls, transcript: str, lang: str | None = None, confidence: float | None = None) -> "Transcription":
         """What a recogniser wrote, without its descriptions of other sounds."""
         text = " ".join(_SOUND_TAG.sub(" ", transcript).split())
         return cls(text, lang, confidence) if any(map(str.isalnum, text)) else cls()
 
-    def then(self, more: "Words") -> "Words":
+    def then(self, more: "Transcription") -> "Transcription":
         if not (self.text and more.text):
             return more if more.text else self
         known = [value for value in (self.confidence, more.confidence) if value is not None]
-        return Words(join_pieces(self.text, more.text), more.lang or self.lang, min(known, default=None))
+        return Transcription(
+            join_pieces(self.text, more.text), more.lang or self.lang, min(known, default=None)
+        )
 
 
-class Recognizer(Protocol):
+class SttSession(Protocol):
     """Each `end` is an offset in the bytes of the utterance's audio."""
 
     provider: Provider
@@ -58,21 +60,21 @@ class Recognizer(Protocol):
     def silent(self) -> bool:
         """It is connected, but has no word to show for a commit. Many services treat a noise so."""
 
-    def partial(self, utterance: Utterance) -> Words:
+    def partial(self, utterance: CallerUtterance) -> Transcription:
         """The latest words, without asking for any."""
 
-    async def follow(self, utterance: Utterance, end: int) -> None:
+    async def follow(self, utterance: CallerUtterance, end: int) -> None:
         """Takes in the audio so far, if that helps. It never waits for a connection."""
 
-    async def peek(self, utterance: Utterance, end: int) -> Words:
+    async def peek(self, utterance: CallerUtterance, end: int) -> Transcription:
         """A guess at the words so far, which changes no later answer."""
 
-    async def commit(self, utterance: Utterance, end: int) -> Words: ...
+    async def commit(self, utterance: CallerUtterance, end: int) -> Transcription: ...
 
     def close(self) -> None: ...
 
 
-class BatchRecognizer:
+class BatchStt:
     """For providers that take whole recordings. Earlier words are heard again, for context, up to a point."""
 
     alive, streams, silent = True, False, False
@@ -81,7 +83,7 @@ class BatchRecognizer:
     def __init__(
         self,
         provider: Provider,
-        transcribe: Callable[[bytes, Expectation], Awaitable[Words]],
+        transcribe: Callable[[bytes, Expectation], Awaitable[Transcription]],
         warm: AbstractContextManager[None],
     ) -> None:
         self._held = ExitStack()
@@ -89,22 +91,22 @@ class BatchRecognizer:
         self.provider = provider
         self._transcribe = transcribe
         self._cheap = provider.name == LOCAL
-        self._utterance: Utterance | None = None
-        self._settled = self._latest = 0, Words()
+        self._utterance: CallerUtterance | None = None
+        self._settled = self._latest = 0, Transcription()
 
-    def partial(self, utterance: Utterance) -> Words:
-        return self._latest[1] if utterance is self._utterance else Words()
+    def partial(self, utterance: CallerUtterance) -> Transcription:
+        return self._latest[1] if utterance is self._utterance else Transcription()
 
-    async def follow(self, utterance: Utterance, end: int) -> None:
+    async def follow(self, utterance: CallerUtterance, end: int) -> None:
         if utterance is not self._utterance:
             self._utterance = utterance
-            self._settled = self._latest = 0, Words()
+            self._settled = self._latest = 0, Transcription()
 
-    async def peek(self, utterance: Utterance, end: int) -> Words:
+    async def peek(self, utterance: CallerUtterance, end: int) -> Transcription:
         await self.follow(utterance, end)
         return await self._hear(utterance, end) if self._cheap else self._latest[1]
 
-    async def commit(self, utterance: Utterance, end: int) -> Words:
+    async def commit(self, utterance: CallerUtterance, end: int) -> Transcription:
         await self.follow(utterance, end)
         self._latest = end, await self._hear(utterance, end)
         one_by_one = self._cheap and utterance.expectation.kind == "digits"
@@ -116,7 +118,7 @@ class BatchRecognizer:
         self._utterance = self.on_change = None
         self._held.close()
 
-    async def _hear(self, utterance: Utterance, end: int) -> Words:
+    async def _hear(self, utterance: CallerUtterance, end: int) -> Transcription:
         if end == self._latest[0]:
             return self._latest[1]
         start, words = self._settled

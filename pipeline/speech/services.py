@@ -1,6 +1,7 @@
 """Leads from a provider to what does its work: a local model, or a Pipecat service in the adapter."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, aclosing, nullcontext
@@ -14,7 +15,7 @@ from pipecat.transcriptions.language import Language
 from haanji.media.samples import RATE
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
-from haanji.pipeline.failover import ProviderError
+from haanji.pipeline.failover import ProviderError, describe
 from haanji.pipeline.speech.adapter.factory import ServiceFactory
 from haanji.pipeline.speech.adapter.host import Hosts
 from haanji.pipeline.speech.adapter.pool import ConnectionPool, ModelPool
@@ -23,9 +24,11 @@ from haanji.pipeline.speech.adapter.tts import Tts
 from haanji.pipeline.speech.local.models import LocalModels, clauses
 from haanji.pipeline.speech.phrases import Pcm, Pieces
 from haanji.pipeline.speech.providers import LOCAL, Provider
-from haanji.pipeline.speech.recognition import BatchRecognizer, Recognizer, Utterance, Words
+from haanji.pipeline.speech.recognition import BatchStt, CallerUtterance, SttSession, Transcription
 from haanji.pipeline.speech.sentence import Sentence
 from haanji.pipeline.speech.settings import SpeechSettings
+
+logger = logging.getLogger(__name__)
 
 _PROBE_S, _LOCAL_PROBE_S = 10, 120
 _PROBE_CLIP = Path(__file__).with_name("hello.wav")  # Piper's en_US-kristin-medium, which is public domain.
@@ -50,11 +53,11 @@ class Services:
         self._hosts = Hosts()
         self._pools: dict[Provider, ConnectionPool[Any] | ModelPool[Any]] = {}
 
-    def recognizer(self, provider: Provider) -> Recognizer:
+    def stt_session(self, provider: Provider) -> SttSession:
         if provider.name == LOCAL:
-            return BatchRecognizer(provider, self._moonshine, nullcontext())
+            return BatchStt(provider, self._moonshine, nullcontext())
         if self._factory.is_segmented(provider):
-            return BatchRecognizer(provider, partial(self._transcribe, provider), self.warm(provider))
+            return BatchStt(provider, partial(self._transcribe, provider), self.warm(provider))
         return StreamingStt(self._hosts, provider, partial(self._factory.make, provider), self._deadline_s)
 
     def warm(self, provider: Provider) -> AbstractContextManager[None]:
@@ -62,13 +65,19 @@ class Services:
         return self._pool(provider).warm() if self._is_pooled(provider) else nullcontext()
 
     async def load(self, providers: Iterable[Provider]) -> None:
-        """Waits until these services, which run models on this machine, have loaded them."""
-        for provider in filter(self._is_pooled, providers):
+        """Builds each of the user's own services, so that bad arguments show and local models are loaded."""
+        for provider in providers:
             try:
-                async with self._pool(provider).borrow(afresh=False) as host:
-                    await host.service()
-            except ProviderError as error:
-                raise HaanjiError(f"speech.{provider.name} cannot start: {error}") from error
+                if provider.is_local and self._is_pooled(provider):
+                    async with self._pool(provider).borrow(afresh=False) as host:
+                        await host.service()
+                else:
+                    await self._factory.make(provider)
+            except Exception as error:
+                message = f"speech.{provider.name} cannot start: {provider.masked(describe(error))}"
+                if provider.is_local or isinstance(error, HaanjiError | TypeError):
+                    raise HaanjiError(message) from error
+                logger.warning(message)  # It may be an outage, which failover deals with.
 
     async def synthesize(
         self, voice: Provider, text: str | Sentence, awaited: asyncio.Event, afresh: bool
@@ -98,11 +107,13 @@ class Services:
                     raise ProviderError("it sent no audio")
                 return "speaks"
             audio = bytearray(soundfile.read(_PROBE_CLIP, dtype="int16")[0].tobytes())
-            recognizer = self.recognizer(provider)
+            session = self.stt_session(provider)
             try:
-                words = await recognizer.commit(Utterance(Expectation(), provider.lang, 0, audio), len(audio))
+                words = await session.commit(
+                    CallerUtterance(Expectation(), provider.lang, 0, audio), len(audio)
+                )
             finally:
-                recognizer.close()
+                session.close()
             if not words.text:
                 raise ProviderError("it was played a greeting and recognised no word")
             return f'heard "{words.text}"'
@@ -113,13 +124,13 @@ class Services:
         await self._hosts.close()
         await self._factory.close()
 
-    async def _moonshine(self, pcm: bytes, expectation: Expectation) -> Words:
+    async def _moonshine(self, pcm: bytes, expectation: Expectation) -> Transcription:
         text, confidence = await self._models.transcribe(pcm, expectation)
-        return Words.of(text, None, confidence)
+        return Transcription.of(text, None, confidence)
 
-    async def _transcribe(self, provider: Provider, pcm: bytes, _: Expectation) -> Words:
+    async def _transcribe(self, provider: Provider, pcm: bytes, _: Expectation) -> Transcription:
         async with self._pool(provider).borrow(afresh=False) as host:
-            words: Words = await host.transcribe(pcm)
+            words: Transcription = await host.transcribe(pcm)
             return words
 
     def _is_pooled(self, provider: Provider) -> bool:

@@ -23,7 +23,7 @@ from haanji.pipeline.speech.contract import (
 )
 from haanji.pipeline.speech.limits import Limits
 from haanji.pipeline.speech.providers import Provider
-from haanji.pipeline.speech.recognition import Recognizer, Utterance, Words
+from haanji.pipeline.speech.recognition import CallerUtterance, SttSession, Transcription
 from haanji.pipeline.tasks import BackgroundTasks
 
 _LONGEST_BYTES = 2 * 300 * RATE
@@ -39,7 +39,7 @@ _LATE_SHARE = 0.9
 @dataclass(frozen=True, slots=True)
 class _Request:
     flush: FlushFrame
-    utterance: Utterance
+    utterance: CallerUtterance
     end: int
     asked_at: float
 
@@ -47,19 +47,19 @@ class _Request:
 class SttProcessor(FrameProcessor):
     """Frames are only noted as they pass. One task talks to the providers, so answers keep their order."""
 
-    def __init__(self, chains: Chains, connect: Callable[[Provider], Recognizer], lang: str, limits: Limits):
+    def __init__(self, chains: Chains, connect: Callable[[Provider], SttSession], lang: str, limits: Limits):
         super().__init__(enable_direct_mode=True)
         self._chains = chains
         self._connect = connect
         self._limits = limits
         self._lang = lang
         self._now = asyncio.get_running_loop().time
-        self._utterance = Utterance(Expectation(), lang)
+        self._utterance = CallerUtterance(Expectation(), lang)
         self._eager_until = _EAGER_BYTES
         self._reported = ""
         self._requests: deque[_Request] = deque()
         self._wake = asyncio.Event()
-        self._recognizer: Recognizer | None = None
+        self._session: SttSession | None = None
         self._connected_at = 0.0
         self._silences = 0
         self._tasks = BackgroundTasks()
@@ -93,7 +93,7 @@ class SttProcessor(FrameProcessor):
                 return
         elif isinstance(frame, UtteranceFrame):
             self._utterance, self._lang = (
-                Utterance(frame.expectation, frame.lang, frame.utterance),
+                CallerUtterance(frame.expectation, frame.lang, frame.utterance),
                 frame.lang,
             )
             self._eager_until, self._reported = _EAGER_BYTES, ""
@@ -129,18 +129,18 @@ class SttProcessor(FrameProcessor):
     async def _keep_up(self) -> None:
         """Holds a connection open, and streams the caller's speech into it."""
         utterance, provider = self._utterance, self._chains.order(self._lang)[0]
-        if not (recognizer := self._connected(provider)):
-            just_failed = self._recognizer and self._recognizer.provider == provider
+        if not (session := self._connected(provider)):
+            just_failed = self._session and self._session.provider == provider
             if just_failed and self._now() - self._connected_at < _RECONNECT_CHECK_S:
                 return
-            recognizer, self._connected_at = self._connect(provider), self._now()
-            self._use(recognizer)
+            session, self._connected_at = self._connect(provider), self._now()
+            self._use(session)
         if not self._requests and utterance.lang == self._lang:
-            await recognizer.follow(utterance, len(utterance.audio))
+            await session.follow(utterance, len(utterance.audio))
 
     async def _report_partial(self) -> None:
-        if self._recognizer and self._recognizer.streams:
-            words = self._recognizer.partial(self._utterance)
+        if self._session and self._session.streams:
+            words = self._session.partial(self._utterance)
             if words.text and words.text != self._reported:
                 self._reported = words.text
                 await self.push_frame(
@@ -150,40 +150,40 @@ class SttProcessor(FrameProcessor):
     async def _answer(self, request: _Request) -> Frame:
         flush, utterance = request.flush, request.utterance
         try:
-            recognizer = self._connected(self._chains.order(utterance.lang)[0])
+            session = self._connected(self._chains.order(utterance.lang)[0])
             overtaken = any(later.utterance is utterance for later in self._requests)
-            whole = flush.paused and recognizer and not recognizer.streams
+            whole = flush.paused and session and not session.streams
             # Digits are recognised pause by pause, so none of those peeks may be skipped.
             if final := not flush.peek or bool(
                 whole and (not overtaken or utterance.expectation.kind == "digits")
             ):
                 words = await self._commit(request)
-            elif recognizer:
-                words = recognizer.partial(utterance) if overtaken else await self._peek(recognizer, request)
+            elif session:
+                words = session.partial(utterance) if overtaken else await self._peek(session, request)
             else:
-                words = Words()
+                words = Transcription()
         except (HaanjiError, ProviderError, TimeoutError) as error:
             return SttFailedFrame(f"recognition: {describe(error)}")
         if utterance is self._utterance:
             self._reported = words.text
         return HeardFrame(flush.flush_id, words.text, words.lang, words.confidence, final)
 
-    async def _peek(self, recognizer: Recognizer, request: _Request) -> Words:
+    async def _peek(self, session: SttSession, request: _Request) -> Transcription:
         with suppress(HaanjiError, ProviderError, TimeoutError):
             async with self._limits.patience(_PEEK_SHARE, waited_s=self._now() - request.asked_at):
-                return await recognizer.peek(request.utterance, request.end)
-        return Words()
+                return await session.peek(request.utterance, request.end)
+        return Transcription()
 
-    async def _commit(self, request: _Request) -> Words:
-        asked: list[Recognizer] = []
+    async def _commit(self, request: _Request) -> Transcription:
+        asked: list[SttSession] = []
 
-        async def ask(provider: Provider, afresh: bool) -> tuple[Recognizer, Words]:
-            if not afresh and (recognizer := self._connected(provider)):
-                self._recognizer = None
+        async def ask(provider: Provider, afresh: bool) -> tuple[SttSession, Transcription]:
+            if not afresh and (session := self._connected(provider)):
+                self._session = None
             else:
-                recognizer = self._connect(provider)
-            asked.append(recognizer)
-            return recognizer, await recognizer.commit(request.utterance, request.end)
+                session = self._connect(provider)
+            asked.append(session)
+            return session, await session.commit(request.utterance, request.end)
 
         def heard_nothing(provider: Provider) -> bool:
             return any(each.provider == provider and each.silent for each in asked)
@@ -191,12 +191,12 @@ class SttProcessor(FrameProcessor):
         chain = self._chains.order(request.utterance.lang)
         try:
             async with self._limits.patience(waited_s=self._now() - request.asked_at):
-                recognizer, words = await self._chains.ask(
+                session, words = await self._chains.ask(
                     chain, ask, self._limits.deadline_s, heard_nothing, lambda answer: bool(answer[1].text)
                 )
             self._silences = 0
-            asked.remove(recognizer)
-            self._use(recognizer)
+            asked.remove(session)
+            self._use(session)
             return words
         except ProviderError:
             if not (quiet := next((each for each in asked if each.silent), None)):
@@ -212,24 +212,24 @@ class SttProcessor(FrameProcessor):
             for loser in asked:  # Its late answer must not be taken for the next one.
                 loser.close()
 
-    async def _late_words(self, recognizer: Recognizer, request: _Request) -> Words:
+    async def _late_words(self, session: SttSession, request: _Request) -> Transcription:
         """A bundled vendor should answer even a noise, so it is waited for as long as can be."""
         limit = request.asked_at + (self._limits.patience_s or 0) * _LATE_SHARE
-        while recognizer.provider.custom is None and not self._requests and self._now() < limit:
+        while session.provider.custom is None and not self._requests and self._now() < limit:
             with suppress(TimeoutError):
                 async with asyncio.timeout(0.1):
-                    return await recognizer.commit(request.utterance, request.end)
-        if not recognizer.silent:
-            raise ProviderError(f"{recognizer.provider.name}: no answer in time")
-        return recognizer.partial(request.utterance)
+                    return await session.commit(request.utterance, request.end)
+        if not session.silent:
+            raise ProviderError(f"{session.provider.name}: no answer in time")
+        return session.partial(request.utterance)
 
-    def _connected(self, provider: Provider) -> Recognizer | None:
-        current = self._recognizer
+    def _connected(self, provider: Provider) -> SttSession | None:
+        current = self._session
         return current if current and current.provider == provider and current.alive else None
 
-    def _use(self, recognizer: Recognizer | None) -> None:
-        if self._recognizer:
-            self._recognizer.close()
-        self._recognizer = recognizer
-        if recognizer:
-            recognizer.on_change = self._wake.set
+    def _use(self, session: SttSession | None) -> None:
+        if self._session:
+            self._session.close()
+        self._session = session
+        if session:
+            session.on_change = self._wake.set

@@ -21,7 +21,7 @@ from haanji.media.resample import resample
 from haanji.media.samples import FRAME_SAMPLES, RATE, SILENCE, Samples
 from haanji.media.wire import Wire
 from haanji.pipeline.speech.contract import AudioSink
-from haanji.pipeline.voice.stages import Place
+from haanji.pipeline.voice.stages import ProcessorChain
 
 _FRAME_BYTES = 2 * FRAME_SAMPLES
 _FRAMES_PER_MARKER = 25
@@ -42,7 +42,9 @@ class CallerAudio:
     That makes it one tick late. If `changes` is false, the pipeline only gets a copy, and nothing waits.
     """
 
-    def __init__(self, wire: Wire, place: Place, pass_on: Callable[[Frame], None], *, changes: bool) -> None:
+    def __init__(
+        self, wire: Wire, place: ProcessorChain, pass_on: Callable[[Frame], None], *, changes: bool
+    ) -> None:
         self._wire = wire
         self._place = place
         self._pass_on = pass_on
@@ -117,7 +119,7 @@ class _Phrase:
 class AgentAudio:
     """Sends phrases through in turn, cached or not, and fills each one's sink with what comes out."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ProcessorChain) -> None:
         self._place = place
         self._waiting: deque[_Phrase] = deque()
         self._playing: AudioSink | None = None

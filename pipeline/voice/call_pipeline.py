@@ -28,8 +28,8 @@ from haanji.pipeline.speech.contract import (
     UtteranceFrame,
 )
 from haanji.pipeline.voice.audio_frames import AgentAudio, CallerAudio
-from haanji.pipeline.voice.runner import PipelineRunner
-from haanji.pipeline.voice.stages import Stage
+from haanji.pipeline.voice.pipeline_runner import PipelineRunner
+from haanji.pipeline.voice.stages import PipelineStage
 from haanji.pipeline.voice.text_frames import Replies, Transcripts
 
 Listener = Callable[[HeardFrame | PartialFrame | SttFailedFrame], None]
@@ -61,7 +61,7 @@ class CallPipeline:
         if own:
             runner.start(self._build(own, vocabulary), own)
         else:
-            runner.start([speech.stt, Stage("turns", self._take_words)], own)
+            runner.start([speech.stt, PipelineStage("turns", self._take_words)], own)
 
     @property
     def busy(self) -> bool:
@@ -124,8 +124,16 @@ class CallPipeline:
 
     def _build(self, own: CallProcessors, vocabulary: Path | None) -> list[FrameProcessor]:
         runner = self._runner
-        source, transcriber, tts = Stage("input"), Stage("transcriber", self._take_words), Stage("tts")
-        self._vad, self._turns, self._output = Stage("vad"), Stage("turns"), Stage("output")
+        source, transcriber, tts = (
+            PipelineStage("input"),
+            PipelineStage("transcriber", self._take_words),
+            PipelineStage("tts"),
+        )
+        self._vad, self._turns, self._output = (
+            PipelineStage("vad"),
+            PipelineStage("turns"),
+            PipelineStage("output"),
+        )
         ends = (source, self._vad), (transcriber, self._turns), (self._turns, tts), (tts, self._output)
         places = {
             name: runner.place(first, own.places[name], last)
@@ -162,6 +170,6 @@ class CallPipeline:
             kind = frames.BotStartedSpeakingFrame if speaking else frames.BotStoppedSpeakingFrame
             self._broadcast(self._output, kind())
 
-    def _broadcast(self, stage: Stage, frame: Frame) -> None:
+    def _broadcast(self, stage: PipelineStage, frame: Frame) -> None:
         self._runner.send(stage.broadcast_frame_instance, frame)
         self._runner.check()

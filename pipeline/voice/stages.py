@@ -26,7 +26,7 @@ class MarkerFrame(ControlFrame):
     interruptible: bool = field(default=False, init=False)
 
 
-class Stage(FrameProcessor):
+class PipelineStage(FrameProcessor):
     """Offers each downstream frame to its takers, and passes on those that none takes."""
 
     def __init__(self, name: str, *takers: Callable[[Frame], bool]) -> None:
@@ -39,14 +39,14 @@ class Stage(FrameProcessor):
             await self.push_frame(frame, direction)
 
 
-class Place:
+class ProcessorChain:
     """A profile's processors at one place, between the stage that feeds them and the one that follows."""
 
     def __init__(
         self,
-        first: Stage,
+        first: PipelineStage,
         processors: Sequence[FrameProcessor],
-        last: Stage,
+        last: PipelineStage,
         send: Send,
         on_stuck: Callable[[FrameProcessor | None], None],
         started: asyncio.Event,

@@ -22,11 +22,11 @@ from pipecat.utils.time import time_now_iso8601
 from haanji.pipeline.dialogue.contract import Reply, Say
 from haanji.pipeline.language.speakable import speakable
 from haanji.pipeline.speech.contract import HeardFrame, PartialFrame
-from haanji.pipeline.voice.stages import Place
+from haanji.pipeline.voice.stages import ProcessorChain
 
 
 class _TextPlace:
-    def __init__(self, place: Place, separator: str) -> None:
+    def __init__(self, place: ProcessorChain, separator: str) -> None:
         self._place = place
         self._separator = separator
         self._texts: list[str] = []
@@ -54,7 +54,7 @@ class _TextPlace:
 class Transcripts(_TextPlace):
     """Each frame holds all of an utterance's words so far. The same final words are shown only once."""
 
-    def __init__(self, place: Place) -> None:
+    def __init__(self, place: ProcessorChain) -> None:
         super().__init__(place, " ")
         self._last_final = self._last_result = ""
 
@@ -86,7 +86,7 @@ class Transcripts(_TextPlace):
 class Replies(_TextPlace):
     """Each sentence is one model response, so a processor that gathers text gives it up at once."""
 
-    def __init__(self, place: Place, vocabulary: Path | None) -> None:
+    def __init__(self, place: ProcessorChain, vocabulary: Path | None) -> None:
         super().__init__(place, "")
         self._vocabulary = vocabulary
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from haanji.pipeline.dialogue.contract import Reply
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.processors import CallProcessors
-from haanji.pipeline.voice.runner import PipelineRunner
-from haanji.pipeline.voice.stages import Stage
+from haanji.pipeline.voice.pipeline_runner import PipelineRunner
+from haanji.pipeline.voice.stages import PipelineStage
 from haanji.pipeline.voice.text_frames import Replies, Transcripts
 
 
@@ -18,7 +18,7 @@ class TextPipeline:
     def __init__(self, own: CallProcessors, vocabulary: Path | None) -> None:
         self._failures: list[str] = []
         self._runner = runner = PipelineRunner(self._failures.append)
-        source, turns, output = Stage("input"), Stage("turns"), Stage("output")
+        source, turns, output = PipelineStage("input"), PipelineStage("turns"), PipelineStage("output")
         transcripts, replies = own.places["transcripts"], own.places["replies"]
         self._transcripts = Transcripts(runner.place(source, transcripts, turns))
         self._replies = Replies(runner.place(turns, replies, output), vocabulary)

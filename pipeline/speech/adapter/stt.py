@@ -24,7 +24,7 @@ from haanji.media.samples import RATE, SAMPLES_PER_MS
 from haanji.pipeline.failover import ProviderError, describe
 from haanji.pipeline.speech.adapter.host import Hosts, ServiceHost
 from haanji.pipeline.speech.providers import Provider
-from haanji.pipeline.speech.recognition import Utterance, Words
+from haanji.pipeline.speech.recognition import CallerUtterance, Transcription
 
 _BYTES_PER_MS = 2 * SAMPLES_PER_MS
 _SHORTEST_COMMIT = 320 * _BYTES_PER_MS  # Vendors refuse to commit very little audio.
@@ -37,24 +37,24 @@ _POLL_S = 0.1
 _IDLE_S = 1.5
 
 
-def _words(frame: TranscriptionFrame | InterimTranscriptionFrame) -> Words:
+def _words(frame: TranscriptionFrame | InterimTranscriptionFrame) -> Transcription:
     confidence = frame.result.get("confidence") if isinstance(frame.result, dict) else None
     lang = frame.language and str(frame.language)
-    return Words.of(frame.text, lang, confidence if isinstance(confidence, float) else None)
+    return Transcription.of(frame.text, lang, confidence if isinstance(confidence, float) else None)
 
 
 class SegmentedStt(ServiceHost[SegmentedSTTService]):
     """Gives the service whole recordings. It has answered when `run_stt` ends, with words or without."""
 
-    _heard = Words()
+    _heard = Transcription()
 
-    async def transcribe(self, pcm: bytes) -> Words:
+    async def transcribe(self, pcm: bytes) -> Transcription:
         service = await self.service()
         samples = np.pad(np.frombuffer(pcm, np.int16), (0, _SEGMENT_TAIL_MS * SAMPLES_PER_MS))
         audio = resample(samples, RATE, service.sample_rate).tobytes()
         if service.wants_wav_segments:
             audio = pcm_to_wav(audio, service.sample_rate)
-        self._heard = Words()
+        self._heard = Transcription()
         await service.process_generator(service.run_stt(audio))
         self.check()
         return self._heard
@@ -63,11 +63,11 @@ class SegmentedStt(ServiceHost[SegmentedSTTService]):
         if isinstance(frame, TranscriptionFrame):
             # Such a service reports the language that it was told, not one that it heard.
             words = _words(frame)
-            self._heard = self._heard.then(Words(words.text, None, words.confidence))
+            self._heard = self._heard.then(Transcription(words.text, None, words.confidence))
 
 
 class StreamingStt(ServiceHost[STTService]):
-    """Implements `Recognizer`. Speech is sent as it comes, and a commit is Pipecat's "user stopped speaking".
+    """Implements `SttSession`. Speech is sent as it comes, and a commit is Pipecat's "user stopped speaking".
 
     A commit is answered by a `finalized` transcript. Many services never mark one, so a final transcript with
     no interim after it also counts, once no more has come for a while.
@@ -83,11 +83,11 @@ class StreamingStt(ServiceHost[STTService]):
         self._longest_wait_s = self._p99_s = 0.4 * deadline_s  # Before the next provider would be asked.
         self._finalizes = provider.custom is None
         self._now = asyncio.get_running_loop().time
-        self._utterance: Utterance | None = None
+        self._utterance: CallerUtterance | None = None
         self._overlap = bytes(4 * _MARGIN)
         self._sent = self._committed = 0
         self._sent_at = self._now()
-        self._finals, self._interim = Words(), Words()
+        self._finals, self._interim = Transcription(), Transcription()
         self._final_at: float | None = None
         self._commit_at: float | None = None
 
@@ -95,10 +95,10 @@ class StreamingStt(ServiceHost[STTService]):
     def silent(self) -> bool:
         return self.ready and self._commit_at is not None and not self._interim.text
 
-    def partial(self, utterance: Utterance) -> Words:
-        return self._finals.then(self._interim) if utterance is self._utterance else Words()
+    def partial(self, utterance: CallerUtterance) -> Transcription:
+        return self._finals.then(self._interim) if utterance is self._utterance else Transcription()
 
-    async def follow(self, utterance: Utterance, end: int) -> None:
+    async def follow(self, utterance: CallerUtterance, end: int) -> None:
         news = utterance is not self._utterance or end > self._sent
         # Silence is not sent, and a vendor that we do not know may hang up on a stream that has none.
         idle = (
@@ -113,14 +113,14 @@ class StreamingStt(ServiceHost[STTService]):
             self.close(describe(error))  # What was sent is unknown, so a new connection replays it all.
             raise
 
-    async def peek(self, utterance: Utterance, end: int) -> Words:
+    async def peek(self, utterance: CallerUtterance, end: int) -> Transcription:
         try:
             await self.follow(utterance, end)
         except Exception as error:
             raise ProviderError(describe(error)) from error
         return self.partial(utterance)
 
-    async def commit(self, utterance: Utterance, end: int) -> Words:
+    async def commit(self, utterance: CallerUtterance, end: int) -> Transcription:
         """Only final transcripts are returned, so half a sentence never gets out."""
         await self._stream(utterance, end)
         await self._finalize()
@@ -135,7 +135,7 @@ class StreamingStt(ServiceHost[STTService]):
         if isinstance(frame, InterimTranscriptionFrame):
             self._interim = _words(frame)
         elif isinstance(frame, TranscriptionFrame):
-            self._finals, self._interim = self._finals.then(_words(frame)), Words()
+            self._finals, self._interim = self._finals.then(_words(frame)), Transcription()
             self._final_at = self._now()
             if frame.finalized and self._commit_at is not None:
                 self._finalizes, self._commit_at, self._final_at = True, None, None
@@ -146,11 +146,11 @@ class StreamingStt(ServiceHost[STTService]):
         if self.on_change:
             self.on_change()
 
-    async def _stream(self, utterance: Utterance, end: int) -> None:
+    async def _stream(self, utterance: CallerUtterance, end: int) -> None:
         if utterance is not self._utterance:
             await self._finalize()  # This clears what was left of an utterance that was never committed.
             self._utterance, self._sent, self._committed = utterance, 0, 0
-            self._finals, self._interim, self._overlap = Words(), Words(), bytes(4 * _MARGIN)
+            self._finals, self._interim, self._overlap = Transcription(), Transcription(), bytes(4 * _MARGIN)
         if self._sent == self._committed < end:
             self._final_at = None
             await self._announce(VADUserStartedSpeakingFrame, UserStartedSpeakingFrame)

@@ -16,7 +16,6 @@ from pipecat.services.websocket_service import WebsocketService
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.service_loader import load_service
 from haanji.pipeline.speech.doctor import check_keys
-from haanji.pipeline.speech.engine import SpeechEngine
 from haanji.pipeline.speech.settings import SpeechSettings
 from haanji.pipeline.speech.vendors import cartesia, elevenlabs, openai, sarvam
 from haanji.settings import make_settings, secrets_in
@@ -207,11 +206,16 @@ def test_a_bad_import_path_is_explained(path, message):
         load_service(path, STTService, "speech.mine.stt")
 
 
-async def test_a_bad_import_path_stops_the_start(double):
-    with pytest.raises(HaanjiError, match="cannot import nowhere"):
-        await SpeechEngine(
-            double.settings(recognition="mine", voice="sarvam", mine={"stt": "nowhere:X"}), double.keys
-        ).start()
+@pytest.mark.parametrize(
+    ("mine", "message"),
+    [
+        ({"stt": "nowhere:X"}, "cannot import nowhere"),
+        (own(stt=EndpointingSTT), "mine cannot start.*'region'"),
+    ],
+)
+async def test_a_bad_import_path_or_argument_stops_the_start(start, mine, message):
+    with pytest.raises(HaanjiError, match=message):
+        await start(recognition="mine", mine=mine)
 
 
 def test_a_settings_file_names_its_own_tables_and_still_catches_typos(tmp_path):

@@ -18,7 +18,7 @@ from haanji.pipeline.speech.limits import PATIENCE_S
 from haanji.pipeline.speech.local.processes import ModelProcesses
 from haanji.pipeline.speech.models import fetch_voice
 from haanji.pipeline.speech.settings import AGENT_VOICE, CUSTOMER_VOICE, SpeechSettings
-from haanji.pipeline.turns.hearing import WORDS_TIMEOUT_MS
+from haanji.pipeline.turns.pending_speech import WORDS_TIMEOUT_MS
 from tests.doubles.speech import SpeechDouble
 from tests.pipeline.speech.rig import calling, say
 from tests.support import public_data, until

@@ -13,7 +13,7 @@ from pipecat.processors.frame_processor import FrameProcessor
 from haanji import HaanjiError, processors
 from haanji.pipeline.dialogue.contract import Say
 from haanji.pipeline.processors import PLACES, make_processors
-from haanji.pipeline.voice import runner, stages
+from haanji.pipeline.voice import pipeline_runner, stages
 from haanji.telephony.events import Answered, EndReason, Words
 from tests.pipeline.voice.conftest import loud_is_speech, no_task_is_left  # noqa: F401
 from tests.pipeline.voice.stage import GREETING, READ_BACK, Call, Script, greeted
@@ -186,7 +186,7 @@ async def test_a_processor_that_fails_ends_its_call_with_an_apology(monkeypatch,
         return fault(frame) if place != "audio_in" or len(culprit.seen) > 30 else frame
 
     monkeypatch.setattr(stages, "HUNG_S", 2.0)
-    monkeypatch.setattr(runner, "CLOSE_TIMEOUT_S", 0.1)
+    monkeypatch.setattr(pipeline_runner, "CLOSE_TIMEOUT_S", 0.1)
     culprit = Edit(MAIN_FRAME[place], once_answered, name="Culprit", enable_direct_mode=direct)
     call = await failed_call(script(**{place: [Edit(), culprit, Edit()]}))
     assert f"the processor Culprit {cause}" in call.ending.detail
@@ -194,8 +194,8 @@ async def test_a_processor_that_fails_ends_its_call_with_an_apology(monkeypatch,
 
 
 async def test_a_processor_that_swallows_every_frame_is_named(monkeypatch):
-    monkeypatch.setattr(runner, "START_TIMEOUT_S", 2.0)
-    monkeypatch.setattr(runner, "CLOSE_TIMEOUT_S", 0.1)
+    monkeypatch.setattr(pipeline_runner, "START_TIMEOUT_S", 2.0)
+    monkeypatch.setattr(pipeline_runner, "CLOSE_TIMEOUT_S", 0.1)
     call = await failed_call(script(replies=[Edit(), Edit(change=lambda frame: None, name="Culprit")]))
     assert "Culprit hung, or did not pass StartFrame on" in call.ending.detail
 

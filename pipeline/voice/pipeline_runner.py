@@ -13,7 +13,7 @@ from pipecat.workers.base_worker import WorkerParams
 
 from haanji.media.samples import RATE
 from haanji.pipeline.processors import CallProcessors
-from haanji.pipeline.voice.stages import GuardedObserver, Place, Stage
+from haanji.pipeline.voice.stages import GuardedObserver, PipelineStage, ProcessorChain
 
 CLOSE_TIMEOUT_S = 1.0
 START_TIMEOUT_S = 10.0
@@ -30,8 +30,8 @@ class PipelineRunner:
         self._frames: asyncio.Queue[tuple[Callable[[Frame], Awaitable[None]], Frame]] = asyncio.Queue()
         self.remains: list[object] = []
         """Pipecat's objects, which refer to one another, once they have stopped, if none is a profile's."""
-        self._places: list[Place] = []
-        self._occupied: list[Place] = []
+        self._places: list[ProcessorChain] = []
+        self._occupied: list[ProcessorChain] = []
         self._starting: list[FrameProcessor] = []
         self._in_hand: dict[FrameProcessor, set[int]] = {}
         """The frames that each of the profile's processors is working on."""
@@ -41,7 +41,9 @@ class PipelineRunner:
         """Whether a profile's processors have frames that the call is waiting for."""
         return any(place.busy for place in self._places)
 
-    def place(self, first: Stage, processors: Sequence[FrameProcessor], last: Stage) -> Place:
+    def place(
+        self, first: PipelineStage, processors: Sequence[FrameProcessor], last: PipelineStage
+    ) -> ProcessorChain:
         for processor in processors:
             self._in_hand[processor] = set()
             processor.add_event_handler("on_before_process_frame", self._on_taken)
@@ -50,7 +52,9 @@ class PipelineRunner:
             self._starting.append(processor)
             for part in _with_inner(processor):
                 part.add_event_handler("on_error", self._on_error)
-        self._places.append(place := Place(first, processors, last, self.send, self._on_stuck, self.started))
+        self._places.append(
+            place := ProcessorChain(first, processors, last, self.send, self._on_stuck, self.started)
+        )
         if processors:
             self._occupied.append(place)
         return place
