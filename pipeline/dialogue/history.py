@@ -64,7 +64,7 @@ class History:
 
     def agent(self, words: str, *, interrupted: bool) -> None:
         """A later report on the same reply replaces an earlier one."""
-        self.talked_over = interrupted
+        self.talked_over = interrupted and bool(words)
         self.messages = [message for message in self.messages if message is not self._reply]
         self._reply = assistant_message(words + f" {CUT_OFF}" * interrupted) if words else None
         self.messages += [self._reply] if self._reply else []

@@ -15,7 +15,8 @@ class Progress:
         self._idle_turns = self._unheeded = 0
 
     def made(self) -> None:
-        self._idle_turns = 0
+        """A tool was used or a document found, so someone is getting somewhere."""
+        self._idle_turns = self._unheeded = 0
 
     def is_lost(self, *, talked_over: bool) -> bool:
         """Counts one more turn."""

@@ -218,6 +218,21 @@ async def test_a_film_on_the_line_is_hung_up_on(agent, reply, cut_after, most):
         assert talk.acts[-1] == Hangup(EndReason.TIME_LIMIT) and len(requests) > 5
 
 
+async def test_a_brisk_caller_who_gets_things_done_is_not_taken_for_a_film(agent):
+    def reply(request):
+        return calls("reviews") if request["messages"][-1]["content"] == "Look it up" else "Yes, of course."
+
+    async with agent([reply]) as (talk, _):
+        await talk.say(*["And the next one", "And that one", "Look it up"] * 6, cut_after=1)
+        assert not talk.hung_up
+
+
+async def test_with_no_greeting_the_model_opens_the_call(tmp_path):
+    profile = make_profile(tmp_path, AGENT.replace("greeting: Hello, how can I help?", 'rules: ""'))
+    async with with_model(["Good evening."], profile) as (talk, requests):
+        assert talk.reply == "Good evening." and "Never claim" not in json.dumps(requests)
+
+
 async def test_a_guess_survives_a_change_of_case_and_punctuation_but_not_of_words(agent):
     async with agent([lambda request: request["messages"][-1]["content"]]) as (talk, requests):
         talk.dialogue.speculate(Heard("is it open on sunday"))
