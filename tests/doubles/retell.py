@@ -236,6 +236,8 @@ class RetellCall:
                 name = next((edge for edge in node["edges"] if self._holds(edge)), node["else_edge"])[
                     "destination_node_id"
                 ]
+            elif node["type"] == "branch":  # Its model finds no condition true.
+                name = node["else_edge"]["destination_node_id"]
             elif "skip_response_edge" in node:
                 name = node["skip_response_edge"]["destination_node_id"]
             else:
