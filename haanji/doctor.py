@@ -88,7 +88,7 @@ async def _profiles(settings: Settings) -> AsyncIterator[Finding]:
         yield Finding("FAIL", f"profile {name}", problem)
     for profile in catalog.working():
         ready: dict[str, list[str]] = {}
-        for lang in profile.languages:
+        for lang in () if profile.bot else profile.languages:  # A bot brings its own speech.
             try:
                 ready.setdefault(speech.check(lang, profile.spec.speech), []).append(lang)
             except HaanjiError as error:
