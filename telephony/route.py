@@ -21,6 +21,8 @@ class Dial:
     ring_timeout_s: float = 45
     variables: Mapping[str, str] = field(default_factory=dict)
     """The payload as speakable text, for routes that host the conversation."""
+    caller_id: str | None = None
+    """Replaces the route's own."""
 
 
 def phone_number(target: str) -> str | None:
