@@ -29,7 +29,8 @@ class _Fork:
 
 
 class Dialing:
-    def __init__(self, call: Call, uri: Uri, ring_timeout_s: float) -> None:
+    def __init__(self, call: Call, uri: Uri, ring_timeout_s: float, caller_id: str | None = None) -> None:
+        self._caller_id = caller_id
         call.setup = self
         self._call = call
         self._uri = str(uri)
@@ -55,7 +56,7 @@ class Dialing:
     def _build(self) -> Request:
         call, peer = self._call, self._peers[0]
         self._cseq += 1
-        request = call.trunk.request("INVITE", self._uri, call.call_id, call.tag, self._cseq)
+        request = call.trunk.request("INVITE", self._uri, call.call_id, call.tag, self._cseq, self._caller_id)
         request.update(call.capabilities(peer) | call.session_timer.request_headers())
         call.negotiation.host = call.layer.local(peer)[0]
         request.attach_sdp(call.negotiation.offer())

@@ -128,14 +128,16 @@ class SipEndpoint:
             await self._driver.close()
         await asyncio.gather(*self._locators, return_exceptions=True)
 
-    def place(self, trunk: Trunk, uri: Uri, remote: str, ring_timeout_s: float) -> SipLine:
+    def place(
+        self, trunk: Trunk, uri: Uri, remote: str, ring_timeout_s: float, caller_id: str | None = None
+    ) -> SipLine:
         """Raises OSError when no RTP port is free."""
         wire = LineWire(self._ports)
         with self.step():
             call = self.agent.new_call(trunk)
-            info = LineInfo(trunk.name, "outbound", remote, trunk.settings.caller_id or "")
+            info = LineInfo(trunk.name, "outbound", remote, caller_id or trunk.settings.caller_id or "")
             self.lines[call] = line = SipLine(self, call, info, wire)
-            Dialing(call, uri, ring_timeout_s)
+            Dialing(call, uri, ring_timeout_s, caller_id)
         return line
 
     def call_target(self, target: str, via: Trunk, ring_timeout_s: float) -> SipLine:
@@ -216,7 +218,7 @@ class SipRoute:
             return _UnplacedLine(info, "the worker is shutting down")
         try:
             return self._endpoint.place(
-                self._trunk, self._trunk.uri_for(dial.phone), dial.phone, dial.ring_timeout_s
+                self._trunk, self._trunk.uri_for(dial.phone), dial.phone, dial.ring_timeout_s, dial.caller_id
             )
         except OSError as error:
             return _UnplacedLine(info, error.strerror or "no RTP port is free")

@@ -92,11 +92,14 @@ class Trunk:
         host = self.settings.from_domain or self.uri.host
         return Uri(host, None, user or "haanji", params=params if method == "INVITE" else {})
 
-    def request(self, method: str, uri: str, call_id: str, tag: str, cseq: int) -> Request:
+    def request(
+        self, method: str, uri: str, call_id: str, tag: str, cseq: int, caller_id: str | None = None
+    ) -> Request:
         """A request outside any dialog."""
         settings = self.settings
+        caller_id = caller_id or settings.caller_id
         # A registrar knows us by account, and a carrier that takes no registration by number.
-        name = settings.username if settings.registers else settings.caller_id or settings.username
+        name = settings.username if settings.registers else caller_id or settings.username
         me = f"<{self.own_uri(name, method)}>"
         request = Request(
             method,
@@ -112,8 +115,8 @@ class Trunk:
         if settings.proxy:
             proxy = settings.next_hop.plain
             request.update({"route": f"<{replace(proxy, params={**proxy.params, 'lr': ''})}>"})
-        if method == "INVITE" and settings.registers and settings.caller_id:
-            request.update({"p-asserted-identity": f"<{self.own_uri(settings.caller_id, method)}>"})
+        if method == "INVITE" and settings.registers and caller_id:
+            request.update({"p-asserted-identity": f"<{self.own_uri(caller_id, method)}>"})
         if method == "INVITE":
             request.update({name: value.get_secret_value() for name, value in settings.headers.items()})
         return request
