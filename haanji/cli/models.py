@@ -26,12 +26,17 @@ def download(
 ) -> None:
     """Download every model that the settings and profiles use, for a machine with no internet."""
     from haanji.pipeline.knowledge.settings import LOCAL_FILES
+    from haanji.pipeline.language.encoder import MODEL_FILES
     from haanji.pipeline.speech.models import fetch, files_in_use
     from haanji.settings import load_profiles, load_settings
 
     settings = load_settings(config)
     choices = [settings.speech, *(profile.spec.speech for profile in load_profiles(settings).working())]
-    files = files_in_use(choices) + (LOCAL_FILES if settings.knowledge.embeddings == "local" else [])
+    files = (
+        files_in_use(choices)
+        + MODEL_FILES
+        + (LOCAL_FILES if settings.knowledge.embeddings == "local" else [])
+    )
     folder = to or settings.speech.models_dir
     for repo, name in files:
         if folder is None:

@@ -15,10 +15,12 @@ _ALL_IS_WELL = frozenset({"agree", "mild", "untroubled"})
 def check_request(moves: Moves) -> Move:
     """Ask whether the caller meant to opt out, stop the recording or be put through."""
     intent, lang = moves.turn.to_check, moves.state.lang
+    said = moves.turn.by_rules
+    presumed = (intent in said.intents or said.denies) and (moves.turn.confidence or 0) >= SURE
     if intent == "do_not_call":
-        return _ask("check_do_not_call", Decision(Move(Do.LEAVE), lang, opt_out=True))
+        return _ask("check_do_not_call", Decision(Move(Do.LEAVE), lang, opt_out=True), presumed)
     if intent == "no_recording":
-        return _ask("check_no_recording", Decision(Move(Do.ASIDE), lang, no_recording=True))
+        return _ask("check_no_recording", Decision(Move(Do.ASIDE), lang, no_recording=True), presumed)
     return _ask("check_human", Decision(moves.go(moves.turn.routes[intent]), lang))
 
 
@@ -28,16 +30,17 @@ def check_remark(moves: Moves, remark: str) -> Move:
 
 
 def unasked(decision: Decision) -> Decision:
-    """A caller who has hung up cannot be asked, so a likely refusal to be called or recorded is honoured."""
+    """A caller who has hung up cannot be asked. A likely refusal is honoured, and any other is passed on."""
     check = decision.move.check
-    refuses = check and (check.if_yes.opt_out or check.if_yes.no_recording)
-    if check and refuses and (decision.verdict.confidence or 0) >= LIKELY:
+    if check is None or check.line == ANYTHING_TO_CHANGE:
+        return decision
+    if check.presumed:
         return replace(check.if_yes, verdict=decision.verdict)
-    return decision
+    return replace(decision, verdict=replace(decision.verdict, remark="unplaced"))
 
 
-def _ask(line: str, if_yes: Decision) -> Move:
-    return Move(Do.CHECK, check=Check(line, if_yes))
+def _ask(line: str, if_yes: Decision, presumed: bool = False) -> Move:
+    return Move(Do.CHECK, check=Check(line, if_yes, presumed))
 
 
 def _take_change(moves: Moves, remark: str) -> Move:
@@ -93,7 +96,7 @@ def _wants_change(turn: Reading) -> bool | None:
     if turn.suspicion() or meaning.question or meaning.answer == "unsure":
         return None
     plain = not meaning.unknown or bool(
-        guess and guess.chance("yes", "no", "goodbye") >= (SURE if guess.strange else LIKELY)
+        guess and guess.chance("yes", "no", "goodbye") >= (SURE if meaning.strange else LIKELY)
     )
     if not plain:
         return None

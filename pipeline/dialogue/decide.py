@@ -15,11 +15,12 @@ from haanji.pipeline.dialogue.script import Script
 from haanji.pipeline.dialogue.state import Decision, Do, Move, State, Verdict, Wait, Why
 from haanji.pipeline.language.cues import holds_turn
 from haanji.pipeline.language.packs import language_code
+from haanji.pipeline.language.words import words
 
 MAX_CHARACTERS = 2000
 """Several minutes of speech. A longer turn is not read at all: the part left out could reverse the rest."""
-STRAY_WORDS = 2
-"""So few unknown words, with no yes among them, are more likely noise than a remark."""
+STRAY_WORDS = 3
+"""So few words, with no yes among them, are more likely noise than a remark."""
 _UNPLACED = (Do.CONSULT, Do.CLARIFY, Do.REOPEN)
 _STAYS = (Do.ASIDE, Do.RESTATE, Do.REPEAT, Do.PAUSE, Do.CLARIFY)
 
@@ -110,7 +111,7 @@ def _verdict(moves: Moves, move: Move) -> Verdict:
     why: Why | None = None
     if not (turn.model_decides or turn.heard.keypad or turn.heard.doubtful or turn.free_text):
         why = turn.suspicion() if move.do is not Do.FILL else None
-        if meaning is None and turn.by_rules.unknown and not turn.meaning.question:
+        if meaning is None and (turn.by_rules.unknown or turn.names_a_detail()) and not turn.meaning.question:
             why = why or "unplaced"
     if moves.intent == CHANGE:
         why = why or "correction"
@@ -162,9 +163,11 @@ def _may_matter(turn: Reading) -> bool:
     meaning, guess = turn.by_rules, turn.guess
     if not (turn.consents or (turn.over and turn.about)) or "garbled" in meaning.signs:
         return False
-    if guess and (not guess.strange or guess.chance("unsure") >= LIKELY):
+    if turn.names_a_detail() and (meaning.leans_yes or not turn.has_model):
+        return True
+    if not meaning.strange or (guess and guess.chance("unsure") >= LIKELY):
         return False
-    return meaning.leans_yes or (meaning.unknown > STRAY_WORDS and not turn.has_model)
+    return meaning.leans_yes or (len(words(turn.heard.text)) > STRAY_WORDS and not turn.has_model)
 
 
 def _harmless(moves: Moves, decision: Decision) -> Decision:

@@ -67,6 +67,6 @@ def _only_parts(moves: Moves, *, routed: bool) -> bool:
     refuses = (turn.answer == "no" or kind == "objection") and not parting
     reverses = bool(turn.about) and turn.answer == "no"
     unread = meaning.unknown > FEW_WORDS if parting else meaning.unknown > 1 or meaning.tells
-    if guess and not guess.strange and guess.chance("thanks", "goodbye") >= SURE:
+    if guess and not meaning.strange and guess.chance("thanks", "goodbye") >= SURE:
         unread = False
     return not (refuses or reverses or unread or turn.suspicion())

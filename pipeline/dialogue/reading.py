@@ -32,14 +32,16 @@ ASIDES = ("robot", "who", "repeat", "wait", "hello", "goodbye")
 
 # Chances that a built-in meaning needs.
 SUPPORTED = 0.12  # to keep a phrase that the rules found
-SUSPECTED = 0.3  # to be asked about
-LIKELY = 0.5  # to be taken with no phrase
+SUSPECTED = 0.25  # to be asked about
+LIKELY = 0.45  # to be taken with no phrase
 SURE = 0.8  # the same, when a chat model could be asked instead or the step acts at once
-CERTAIN = 0.93  # to vouch for a yes, or to do something lasting with no check
+CERTAIN = 0.95  # the same, when both are so
 # Scores that one of the profile's own intents needs.
+OWN_SUPPORTED = 0.12
 OWN_AT_MENU = 0.17
 OWN_ELSEWHERE = 0.3
 OWN_BESIDE_FAQ = 0.5  # A question on the same subject is more often one for the documents.
+WELL_TAUGHT = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,6 +194,7 @@ class Reading:
             target = self.routes.get(intent)
             acts = intent != CHANGE and bool(target and self.flow.commits(target))
             cautious = self.has_model or self.free_text or self.state.settled or not self.yes_no
+            cautious |= intent == CHANGE and self.meaning.leans_yes  # Ask, as it may be a wordy yes.
             return CERTAIN if acts and cautious else SURE if acts or cautious or not target else LIKELY
 
         intents = (one for one in BUILT_IN_INTENTS if self._may_supply(one) and one != "language")
@@ -205,7 +208,10 @@ class Reading:
         if intent in self.rules.examples:
             if own and own != intent and guess.scores.get(intent, 0) < 0.7 * guess.scores[own]:
                 return False
-            borne_out = guess.scores.get(intent, 0) >= 0.3 * guess.scores.get(NONE, 0)
+            # With many examples the guess knows better than one phrase. With a few, they are keywords.
+            taught = len(self.rules.examples[intent]) >= WELL_TAUGHT and not self.yes_no
+            floor = max(0.3 * guess.scores.get(NONE, 0), taught * OWN_SUPPORTED)
+            borne_out = guess.scores.get(intent, 0) >= floor
             if borne_out or not self.meaning.unknown or self._gives_fields_for(intent):
                 return True
         if intent == "language" or not self.meaning.unknown:
@@ -227,14 +233,11 @@ class Reading:
         if found and intent in self.by_rules.firm:
             clear, suspected = strength >= SUPPORTED or intent in self.rules.examples, True
         elif found:
-            clear, suspected = strength >= SURE, strength >= SUPPORTED
+            clear, suspected = strength >= SURE, strength >= SUSPECTED
         else:
-            clear = strength >= CERTAIN and intent in REFUSALS and not self.by_rules.question
-            suspected = strength >= SUSPECTED
+            clear, suspected = False, strength >= SUSPECTED
         if suspected and not clear and not self.to_check:
             self.to_check, self.confidence = intent, strength
-        elif clear and not found:
-            self.confidence = strength
         return clear
 
     def _answer(self, guess: Guess) -> Answer | None:
@@ -246,7 +249,10 @@ class Reading:
         if self.yes_no and (self._vouches(guess) if self.consents else yes >= SURE):
             self.confidence = yes
             return "yes"
-        no, acts = guess.chance("no", UNDO), bool(self.step.no and self.flow.commits(self.step.no))
+        no, acts = (
+            guess.chance("no", UNDO, "not_ordered"),
+            bool(self.step.no and self.flow.commits(self.step.no)),
+        )
         if self.yes_no and no >= (CERTAIN if acts else SURE if self.has_model else LIKELY):
             self.confidence = no
             return "no"
@@ -257,12 +263,16 @@ class Reading:
         if (
             not self.meaning.leans_yes
             or self.meaning.may_only_listen
-            or guess.strange
-            or guess.chance("yes") < CERTAIN
+            or self.meaning.strange
+            or guess.chance("yes") < SURE
         ):
             return False
+        return not self.names_a_detail()
+
+    def names_a_detail(self) -> bool:
+        """Whether the words that the rules could not account for hold a number, a day or a time."""
         rest = self.rules.words_in(self.heard.text, UNKNOWN, "qualifier")
-        return not any(map(_is_a_detail, symbols(" ".join(rest), self.script.languages)))
+        return any(map(_is_a_detail, symbols(" ".join(rest), self.script.languages)))
 
 
 def _is_a_detail(symbol: str) -> bool:

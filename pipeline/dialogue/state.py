@@ -138,3 +138,5 @@ class Check:
     line: str
     """The built-in line that asks it."""
     if_yes: Decision
+    presumed: bool = False
+    """A yes is so likely that it stands if the caller hangs up before being asked."""

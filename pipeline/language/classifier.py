@@ -15,7 +15,7 @@ import numpy as np
 from haanji.pipeline.language.encoder import Floats
 from haanji.pipeline.language.features import Features
 
-_RIDGE = 0.3
+_RIDGE = 0.2
 _FILE = "classifier.npz"
 
 

@@ -3,20 +3,17 @@
 The encoder knows little of romanised Hindi and is weak on negation. These features make up for both.
 """
 
-import re
-import unicodedata
-from functools import lru_cache
 from itertools import groupby, pairwise
 
+from haanji.pipeline.language.lexicon import INTENT
 from haanji.pipeline.language.understand import Understander
-from haanji.pipeline.language.words import MARKS, PAUSE
+from haanji.pipeline.language.words import MARKS, PAUSE, sound
 
 Features = list[set[str]]
 """Runs of letters, words and pairs of words, and roles and pairs of roles."""
 
-_SAME_SOUND = str.maketrans("wzq", "vjk")
-_LOOSELY_SPELT = re.compile("[ah]")
-_DOUBLED = re.compile(r"(.)\1+")
+_OPENERS = frozenset({"yes", "okay", "emphatic", "polite", "soft", INTENT + "hello", PAUSE})
+_MOST_OPENERS = 5
 _PADDING = frozenset({"glue", "polite", "closer", PAUSE})
 
 
@@ -25,28 +22,19 @@ def features(text: str, rules: Understander) -> Features:
     words = [sound(token) for token in tokens if token not in MARKS]
     padded = [f" {word} " for word in words]
     runs = {word[at : at + n] for word in padded for n in (2, 3, 4) for at in range(len(word) - n + 1)}
-    roles = ("not " * term.negated + term.role for term in rules.terms(tokens) if term.role not in _PADDING)
+    terms = (term for term in rules.terms(tokens) if term.role not in _PADDING and not term.harmless)
+    roles = ("not " * term.negated + term.role for term in terms)
     parse = _with_pairs([role for role, _ in groupby(roles)]) | {f"={rules.consent(text)}"}
     return [runs, _with_pairs(words), parse]
 
 
-def sound(word: str) -> str:
-    """Roughly how a word sounds, in Latin letters, so that "मंज़िल", "manzil" and "manjil" are one word."""
-    latin = "".join(map(_latin, word)).replace("ee", "i").replace("oo", "u").replace("ph", "f")
-    return _DOUBLED.sub(r"\1", (latin[:1] + _LOOSELY_SPELT.sub("", latin[1:])).translate(_SAME_SOUND))
-
-
-@lru_cache(maxsize=4096)
-def _latin(character: str) -> str:
-    """Unicode names the letters of Indian scripts by their sounds, as in DEVANAGARI LETTER KA."""
-    if character.isascii():
-        return "0" if character.isdigit() else character
-    name = unicodedata.name(character, "")
-    if name.endswith("ANUSVARA"):
-        return "n"
-    if name.startswith("LATIN"):
-        return character
-    return name.split()[-1].lower() if " LETTER " in name or " VOWEL SIGN " in name else ""
+def gist(text: str, rules: Understander) -> str:
+    """A text without the "yes", "okay" or "hello" that it opens with, which would colour its vector."""
+    parts = text.split()
+    for at, part in enumerate(parts[:_MOST_OPENERS]):
+        if not all(term.role in _OPENERS for term in rules.terms(rules.lexicon.tokens(part))):
+            return " ".join(parts[at:])
+    return text
 
 
 def _with_pairs(items: list[str]) -> set[str]:

@@ -11,7 +11,7 @@ from typing import Any, Self
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.language import packs
 from haanji.pipeline.language.phrases import Phrases
-from haanji.pipeline.language.words import MARKS, tokens, words
+from haanji.pipeline.language.words import MARKS, sound, tokens, words
 
 ROLES = frozenset(
     {"yes", "okay", "invite", "emphatic", "agree", "mild", "certain", "garbled", "want", "intend", "keep"}
@@ -25,7 +25,9 @@ LANGUAGE = "language:"
 TRAILING, DANGLING = "trailing", "dangling"
 _ASIDES = frozenset({"polite", "soft", "reaction", "yes", "okay", "emphatic"})
 _LISTS_BY_NAME = ("spellings", "intents", "languages", "machines")
-_SECTIONS = ROLES | {"alone", "script", "common", TRAILING, DANGLING, *_LISTS_BY_NAME}
+_SECTIONS = ROLES | {"alone", "script", "common", "harmless", TRAILING, DANGLING, *_LISTS_BY_NAME}
+_SOUND_LETTERS = 4
+"""Shorter sounds are shared by words that have nothing to do with each other."""
 AFFIRM, UNDO = "confirm", "cancel"
 """The two built-in intents that take sides: to go through with something, and to take it back."""
 
@@ -41,6 +43,7 @@ class Lexicon:
         self.scripts: dict[str, re.Pattern[str]] = {}
         self.used_by: dict[str, set[str]] = {}
         """For each language, the words that its data uses."""
+        self._harmless: set[str] = set()
         self._spellings: dict[str, str] = {}
         alone = alone_languages(folder)
         tables = [(packs.language_code(path.parent.name), one) for path, one in packs.load("words", folder)]
@@ -71,6 +74,9 @@ class Lexicon:
     def words(self, text: str) -> list[str]:
         return [token for token in self.tokens(text) if token not in MARKS]
 
+    def is_harmless(self, word: str) -> bool:
+        return not self._harmless.isdisjoint(_ways_to_spell(word))
+
     def _add_language(self, code: str, table: dict[str, Any]) -> None:
         """What it takes to notice a language, or a request for one."""
         used = self.used_by.setdefault(code, set())
@@ -83,6 +89,8 @@ class Lexicon:
 
     def _add_phrases(self, code: str, table: dict[str, Any]) -> None:
         used = self.used_by[code]
+        for word in self.words(str(table.get("harmless", ""))):
+            self._harmless |= _ways_to_spell(word)
         for role in filter(ROLES.__contains__, table):
             for pattern in packs.entries(table[role]):
                 found = self.phrases.add(pattern, role)
@@ -100,6 +108,10 @@ class Lexicon:
         for section in (DANGLING, TRAILING):
             for entry in packs.entries(table.get(section, "")):
                 self.trailing[tuple(self.words(entry))] = section
+
+
+def _ways_to_spell(word: str) -> set[str]:
+    return {word, f"~{heard}"} if len(heard := sound(word)) >= _SOUND_LETTERS else {word}
 
 
 def _check(path: Path, table: dict[str, Any]) -> None:

@@ -25,6 +25,8 @@ class Term:
     """Padding that, with no verb to lean on, makes a statement of its own."""
     subject: bool = False
     """Padding that needs a verb: "I", "आप"."""
+    harmless: bool = False
+    """An unknown word that names no detail, such as a place, a colour or a person."""
     negated: bool = False
     spent: bool = False
     """It only serves another term: a negative that found its word, or "want" before a verb."""

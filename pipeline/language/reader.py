@@ -21,8 +21,7 @@ from haanji.pipeline.language import packs
 from haanji.pipeline.language.classifier import Classifier, fit
 from haanji.pipeline.language.encoder import FORM, THREAD, Floats, cached, load_encoder
 from haanji.pipeline.language.examples import Example, built_in_examples, own_examples
-from haanji.pipeline.language.features import features, sound
-from haanji.pipeline.language.phrases import UNKNOWN
+from haanji.pipeline.language.features import features, gist
 from haanji.pipeline.language.understand import Understander, understander
 
 logger = logging.getLogger(__name__)
@@ -30,13 +29,12 @@ logger = logging.getLogger(__name__)
 NONE = ""
 """Among a profile's own intents, the label of everything else."""
 RETRY_S = 300
+WARM_UP_S = 20
 _BUILT_IN_SHARES = (0.45, 0.22, 0.13, 0.2)
 _OWN_SHARES = (0.65, 0.25, 0.1)
-_SHARPNESS = 10
+_SHARPNESS = 13
 """Turns scores into chances. At this value they match how often an example that was left out is got right."""
 _BACKGROUND_STEP = 6
-_SOUND_LETTERS = 4
-"""Shorter sounds are shared by words that have nothing to do with each other."""
 _FITTING_CODE = ("classifier", "evidence", "features", "lexicon", "negation", "phrases", "reader", "words")
 
 _preparing = ThreadPoolExecutor(1, "reader-fit")
@@ -55,8 +53,6 @@ class Guess:
     """For each built-in meaning. They add up to 1."""
     scores: Mapping[str, float]
     """For each of the profile's own intents, and `NONE`: about 1 for an example, and 0 far from any."""
-    strange: int
-    """How many words neither the rules nor any example of a plain yes or of thanks accounts for."""
 
     def chance(self, *meanings: str) -> float:
         return sum(self.chances.get(meaning, 0) for meaning in meanings)
@@ -104,34 +100,29 @@ def _reader(intents: tuple[tuple[str, tuple[str, ...]], ...], folder: Path | Non
     return Reader(dict(intents), folder)
 
 
+async def warm_up(profiles: Iterable[Understander]) -> None:
+    """Load these profiles' readers ahead of their calls. A first download goes on in the background."""
+    loading = [asyncio.wrap_future(reader_for(rules).prepare()) for rules in profiles]
+    if loading:
+        await asyncio.wait(loading, timeout=WARM_UP_S)
+
+
 class _Fitted:
     def __init__(self, own: list[Example], folder: Path | None) -> None:
         self._folder, self._encoder = folder, load_encoder(_models_dir)
         self._built_in = _built_in_classifier(folder)
         self._own = _own_classifier(own, folder) if own else None
-        self._harmless = _harmless_words(folder)
+        self.guess("", "")  # The runtime's first run is slow.
 
     def guess(self, text: str, lang: str) -> Guess:
         rules = understander(self._folder, lang)
-        seen = self._encoder.vector(text), features(text, rules)
+        seen = self._encoder.vector(gist(text, rules)), features(text, rules)
         odds = {name: math.exp(_SHARPNESS * score) for name, score in self._built_in.scores(*seen).items()}
         total = sum(odds.values())
         return Guess(
             {name: value / total for name, value in odds.items()},
             self._own.scores(*seen) if self._own else {},
-            sum(self._harmless.isdisjoint(_spellings(word)) for word in rules.words_in(text, UNKNOWN)),
         )
-
-
-def _spellings(word: str) -> set[str]:
-    return {word, f"~{heard}"} if len(heard := sound(word)) >= _SOUND_LETTERS else {word}
-
-
-@cache
-def _harmless_words(folder: Path | None) -> frozenset[str]:
-    plain = (one for one in built_in_examples(folder) if one.meaning in ("yes", "thanks"))
-    words = {word for one in plain for word in understander(folder, one.lang).lexicon.words(one.text)}
-    return frozenset(spelling for word in words for spelling in _spellings(word))
 
 
 @cache
@@ -168,10 +159,9 @@ def _classifier(
     def write(target: Path) -> None:
         logger.info("Fitting the learned reader to %d examples (once)", len(examples))
         encoder, known = load_encoder(), known_vectors()
-        vectors = np.array(
-            [known[text] if text in known else encoder.vector(text) for text, _, _ in examples]
-        )
-        seen = [features(one.text, understander(folder, one.lang)) for one in examples]
+        read = [(one.text, understander(folder, one.lang)) for one in examples]
+        vectors = np.array([known[one[0]] if one[0] in known else encoder.vector(gist(*one)) for one in read])
+        seen = [features(*one) for one in read]
         fit(target, [one.meaning for one in examples], vectors, seen, shares)
 
     code = [Path(__file__).with_name(f"{name}.py").read_bytes() for name in _FITTING_CODE]

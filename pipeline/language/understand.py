@@ -35,6 +35,8 @@ class Meaning:
     """The language that the `language` intent asks for."""
     unknown: int = 0
     """How many words were not in the vocabulary."""
+    strange: int = 0
+    """How many of those may name a detail, since they are not listed as `harmless`."""
     clear: bool = False
     """There is something to act on, and the last word does not promise more."""
     tells: bool = False
@@ -125,6 +127,7 @@ class Understander:
             question=said.question,
             language=said.language if "language" in intents else None,
             unknown=said.unknown,
+            strange=said.unknown - sum(term.harmless for term in terms),
             clear=(answer in ("yes", "no") or bool(intents)) and not trails,
             tells=said.tells,
             denies=any(term.role in NEGATORS for term in terms),
@@ -145,13 +148,14 @@ class Understander:
 
     def terms(self, tokens: list[str], names: Iterable[str] = ()) -> list[Term]:
         terms, clause_start = [], 0
-        harmless: set[str] | None = None
+        named: set[str] | None = None
         for label, start, _ in self.lexicon.phrases.scan(tokens):
             if label == UNKNOWN:
-                harmless = set(self.lexicon.words(" ".join(names))) if harmless is None else harmless
-                label = "polite" if tokens[start] in harmless else label
+                named = set(self.lexicon.words(" ".join(names))) if named is None else named
+                label = "polite" if tokens[start] in named else label
             role = "glue" if label in ("loose", "subject") else label
-            terms.append(Term(role, loose=label in ("loose", "topic"), subject=label == "subject"))
+            harmless = label == UNKNOWN and self.lexicon.is_harmless(tokens[start])
+            terms.append(Term(role, label in ("loose", "topic"), label == "subject", harmless))
             if label in CLAUSE_ENDS:
                 bind(terms[clause_start:])
                 clause_start = len(terms)

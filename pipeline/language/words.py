@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 PAUSE = ","
 QUESTION = "?"
@@ -18,6 +19,9 @@ _LAUGH = re.compile(rf"(?<!{LETTER})(ha|हा)(?:[ ,-]*\1)+(?!{LETTER})")
 _DOTTED = re.compile(r"\b([ap])\. ?m\b\.?")
 # Apostrophes, joiners and the nukta come and go; the two nasal signs are used for each other.
 _FOLD = str.maketrans({"ँ": "ं", **dict.fromkeys("'’‘`\u200b\u200c\u200d\ufeff\u093c")})
+_SAME_SOUND = str.maketrans("wzq", "vjk")
+_LOOSELY_SPELT = re.compile("[ah]")
+_DOUBLED = re.compile(r"(.)\1+")
 
 
 def ascii_digits(text: str) -> str:
@@ -37,3 +41,22 @@ def tokens(text: str) -> list[str]:
 
 def words(text: str) -> list[str]:
     return [token for token in tokens(text) if token not in MARKS]
+
+
+def sound(word: str) -> str:
+    """Roughly how a word sounds, in Latin letters, so that "मंज़िल", "manzil" and "manjil" are one word."""
+    latin = "".join(map(_latin, word)).replace("ee", "i").replace("oo", "u").replace("ph", "f")
+    return _DOUBLED.sub(r"\1", (latin[:1] + _LOOSELY_SPELT.sub("", latin[1:])).translate(_SAME_SOUND))
+
+
+@lru_cache(maxsize=4096)
+def _latin(character: str) -> str:
+    """Unicode names the letters of Indian scripts by their sounds, as in DEVANAGARI LETTER KA."""
+    if character.isascii():
+        return "0" if character.isdigit() else character
+    name = unicodedata.name(character, "")
+    if name.endswith("ANUSVARA"):
+        return "n"
+    if name.startswith("LATIN"):
+        return character
+    return name.split()[-1].lower() if " LETTER " in name or " VOWEL SIGN " in name else ""

@@ -56,7 +56,7 @@ async def test_hindi_is_all_in_devanagari():
         ("en", ["Yes", "No", "Yes, cancel it, it costs too much"], None),
         ("en", ["Yes", "Cancel it, I found it cheaper, yes I am sure"], None),
         ("en", [*TO_THE_LAST_QUESTION, "Maybe"], None),
-        ("en", [*TO_THE_LAST_QUESTION, "Yes, if I get a refund"], None),
+        ("en", [*TO_THE_LAST_QUESTION, "Yes, if I get a refund"], "human"),
         ("en", [*TO_THE_LAST_QUESTION, "No", "Yes"], "confirmed"),
         ("en", [*TO_THE_LAST_QUESTION, "No", "No"], "human"),
         ("en", ["Yes", "No", "Don't cancel it", "Yes"], "confirmed"),

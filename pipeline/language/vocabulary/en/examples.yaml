@@ -1,8 +1,7 @@
 # What English-speaking callers say, by meaning, for the learned reader. Model-written.
 # Phrases are split at `|` and at the end of a line. docs/understanding.md explains each meaning.
 
-# Plain agreement, with nothing asked for. A word listed here may stand beside a yes that consents,
-# so never add a colour, size, place, day or number.
+# Plain agreement, with nothing asked for.
 "yes": |
   yes | yes please | yeah sure | okay go ahead | yes that's right | absolutely | of course | sure, why not
   yes yes, all correct | everything is correct, please proceed | yes, the details are perfect
@@ -45,6 +44,10 @@
   yes, let it come | yeah just get it to me | yes I want to buy it | I'm keeping the order | I stand by my order
   yes, leave it as it is | keep everything the same | yes, exactly as mentioned | yes, as discussed | okay, finalise it
   yes, it's a gift, so I need it | yes my wife wants it | yes I bought it for my son | sure, no objection whatsoever
+  yes, that is what I asked for | that's just what I need, confirm | yes, this is what I booked | good, that's how I wanted it
+  yes, I'm ready to receive it | send it, I'll be around | yes, I'll pick it up when it comes | sure, I have the cash with me
+  yes, the amount is okay and so is the address | everything you told me is accurate | yes, nothing wrong there | I see no problem with that
+  yes, I have been looking for one of these | yes, they looked nice in the photo | yes, I love that product | yes, I placed it two days ago
 
 listening: |
   yes tell me | go on, I'm listening | yes speaking | yes, this is me | yeah, what is it | tell me quickly
@@ -71,6 +74,14 @@ listening: |
   sorry, I have to say no | I'm afraid not | nah, I'm good | no, I have everything I need | I'm fine without it
   I can't make it to the appointment | I won't be coming | no, that doesn't work for me | not happening
   I have enough already, thank you | yeah, no, I don't want it | okay, actually no | yes I ordered but now I don't want it
+  I picked one up from the mall | I bought them at a store near my house | got it from Flipkart already | I've purchased it from another seller
+  someone gifted me the same thing | I received one as a present, so I don't need it | I borrowed one from a friend instead | I found my old one
+  my plans have changed, don't send it | the trip got cancelled so I don't need it | I've changed my decision | I thought again and I don't want it
+  please don't dispatch it, I'm short of cash | don't bother sending it | no need to deliver, thanks | do not process this order
+  the price is too high, I'll skip it | it's not worth that much | that's a lot of money, no | the delivery charge is too much, forget it
+  I lost interest | I'm no longer keen on it | it's of no use to me now | I don't feel like buying it | I'm not buying it | I take it back
+  I was only browsing | it got placed without my knowing, I don't want it | my son was playing with the phone | I clicked it unknowingly
+  last time the product was bad, never again | I'm leaving the country, so no | we don't require it any longer | so it's a no from me
 
 cancel: |
   cancel it | please cancel my order | I want to cancel | kindly cancel the same | just cancel the whole thing
@@ -134,6 +145,16 @@ change: |
   take my phone number off the box | don't print my number on the package | remove my name from the invoice
   can I change the address | is it possible to send it somewhere else | could you make it a different colour
   can we move the appointment | I'd like a different time | please reschedule it to another day
+  yes, deliver it today itself | okay, send it day after tomorrow | yes, bring it on Tuesday | sure, ship it next month | yes, get it here by evening
+  yes, send it to Andheri | okay, deliver it to the Whitefield address | yes, ship it to my college | yes, send it to my parents | deliver at my workplace
+  yes, hand it to my husband | give the parcel to my mother | yes, my roommate will take it, put his name | yes, leave it with the maid | give it to Suresh
+  yes, send the white one | okay, in navy blue | yes, the smaller one | I want the silver one | yes, send the leather version | yes, size nine
+  yes, I'd rather pay by card | I'll pay through Google Pay | okay, make it prepaid | yes, send a link and I will pay now
+  I thought it was 1500 | the total should be lower | that's not the price I saw | you're charging more than the site showed | it was supposed to be 999
+  it's Park Street actually | the road is called Link Road | actually it's plot 8 | it should be Gandhi Colony | the area is Indiranagar | it's 3rd cross
+  yes, but phone my sister when you arrive | okay, but ring the landline | ask the rider to call my father | contact my son for the delivery
+  remove my number from the shipping sticker | please remove my mobile number from the packet | delete my number from the courier slip
+  yes, also note the apartment name | add that it's above the chemist | put Block D in the address | write care of Mr Sharma | mention the society name
 
 question: |
   what is the delivery charge | how much is shipping | is there any extra fee | how much do you charge for returns
@@ -166,6 +187,9 @@ do_not_call: |
   I withdraw my consent to be called | cease all calls to this number | blacklist my number | no further calls please
   only message me, never call | I'd prefer not to receive these calls | can you stop phoning me | could you not call me any more
   strike my name from your calling list | I'm on DND, you must not call me | get my number out of your records
+  wipe my number from your files | take this number out of your system | drop me from your contact list | remove my details from your marketing list
+  ring me once more and I'll report you | one more call and I'm going to the consumer court | I'm warning you, no more phoning | I don't want to get called by you ever
+  stop pestering me | don't keep ringing me | please don't trouble me with calls | these calls have to end | exclude me from future calls | don't reach out again
 
 no_recording: |
   don't record this call | stop recording | please turn off the recording | I don't want to be recorded
@@ -195,6 +219,7 @@ who: |
   who is this | who's calling | who am I speaking with | which company is this | where are you calling from
   what is this about | why are you calling me | may I know who is on the line | hello, who's that | sorry, who are you
   what's your name | from which shop | what is this regarding | what do you want from me | whom do you want | who did you say
+  who | who's speaking please | sorry, who | and you are | who is it | which store did you say
 
 callback: |
   call me later | I'm busy right now | can you call back in an hour | I'm driving | I'm in a meeting | not a good time
@@ -208,6 +233,10 @@ callback: |
   I was sleeping, call afterwards | I'm in the middle of a call | I'm cooking, phone me in a bit | I'm stuck in traffic
   I can't take this call now | I'm in a hurry, later please | yes, but I'm busy, call afterwards | sorry, no time today
   I'm outside, I will check and you call me tomorrow | contact me next week | I'm at a wedding, not today | I'm praying
+  I'm not available at the moment | I am unable to talk presently | not available now, sorry | I'm away from my desk just now | I'm out right now
+  call tomorrow, not today | not today, try tomorrow | don't call today, call on Friday | phone me in the morning instead | maybe ring after dinner
+  I'm in an exam | I'm at the bank | I'm in the shower | I'm in a lecture | I'm on the road | I'm in the market, it's noisy | I'm with a patient
+  I'm putting the kids to bed | I'm working right now | I have another call coming | could you try a little later | this is a bad moment | speak to you in a while
 
 repeat: |
   say that again | could you repeat that | pardon | I didn't catch that | sorry, what did you say | come again
@@ -236,6 +265,7 @@ not_ordered: |
   somebody else must have used my number | this is a fake order | someone is playing a prank | I know nothing about this order
   nobody here ordered that | I've never used your website | it wasn't me who ordered | this is fraud, I made no purchase
   I made no such booking | what order, I have not ordered | there is no order from my side
+  I never ordered such a thing | I did not buy any shoes | I haven't placed any order with you | no one in my family ordered it | I didn't ask for this
 
 hello: |
   hello | hello hello | hi there | good morning | hello, can you hear me | is anyone there | hey | good evening madam
@@ -273,3 +303,7 @@ other: |
   I have what I need | I want a lot of things | I want to know something | I need to tell you something | I want my money back
   green table seven | the of and | banana window | go left past the mill | about two inches down | testing one two three
   you are useless | this is nonsense | what a waste of time | tell me a joke | sing a song | I love you
+  I need an HR certificate | I want a person of contact for the warranty | I need a human hair wig | I want an agent code | I need the manager's signature
+  give me the operator manual | I need a representative sample | talk to you about my refund | I want to speak about my bill | connect my bank account
+  remove my number from the leaderboard | delete my number from my profile | take my name off the team | the dashcam stopped recording | it won't record in HD
+  call my mobile | you can ring this number | please give me a call on my phone | this is my contact number | save my number | call me

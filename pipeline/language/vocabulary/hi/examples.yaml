@@ -40,6 +40,8 @@
   haan mummy ke liye mangaya hai | haan gift dena hai bhej do | haan urgent chahiye | haan pasand hai mujhe | genuine order hai bhai
   yes yes kar do | ok ji bhej dena | sure kar dijiye | haan ji go ahead | obviously chahiye | haan pahuncha do | kar dalo | haan de jao
   haan cancel mat karna, bhej do | cancel nahi karna hai, chahiye mujhe | हाँ कैंसिल नहीं करना, भेजना है | मना थोड़ी किया है, भेजो
+  हाँ भेजिए, मैं घर में ही हूँ | हाँ हम घर पर मिल जाएँगे | हाँ ख़रीदने को तैयार हूँ | जी नाम पता दाम सब सही है | हाँ वही जो मैंने मँगाया था | हाँ दो दिन पहले किया था
+  haan bhejo main ghar me hi hu | haan lene ko ready hu | haan uska hi wait hai | naam pata daam sab sahi | haan photo me accha laga tha | jo mangaya tha wahi hai
 
 listening: |
   हाँ बोलिए | जी बताइए | हाँ मैं ही बोल रहा हूँ | जी कहिए क्या बात है | हाँ सुन रही हूँ | जल्दी बोलो | हाँ टाइम है बताओ
@@ -64,6 +66,12 @@ listening: |
   bahut late ho gaya ab kaam ka nahi | function nikal gaya | ghar wale mana kar rahe hai | wife ne mana kar diya | mummy gussa hongi
   main parcel nahi lunga | aaya to wapas kar dunga | apne paas rakho | ab pasand nahi | chhodo yaar | jaane do nahi mangana | na re na
   haan kiya tha par ab nahi chahiye | main nahi aa paungi | nahi ho payega | sorry nahi le sakta | mujhe nahi mangta
+  मेरा विचार बदल गया | प्लान बदल गया है अब नहीं चाहिए | मैंने फ़ैसला बदल लिया | ख़याल बदल दिया मैंने | अब लेने का दिल नहीं है | अब इसका कोई काम नहीं
+  पास की दुकान पर मिल गया | मॉल से ले आई | किसी ने तोहफ़े में दे दिया | पुराना वाला मिल गया | दाम बहुत ज़्यादा है, रहने दो | इतना ख़र्च नहीं कर सकते
+  पिछली बार सामान ख़राब आया था, नहीं चाहिए | मत भिजवाइए अब | भेजना मत, कोई नहीं लेगा | हम नहीं ख़रीदेंगे | अपने आप लग गया था ऑर्डर | मेरी तरफ़ से ना है
+  mera vichar badal gaya | plan change ho gaya ab nahi chahiye | mind change ho gaya | ab lene ka dil nahi hai | ab iska koi kaam nahi | local shop se le liya
+  meesho pe mil gaya | kisi ne gift kar diya | rate bahut zyada hai rehne do | itna kharcha nahi kar sakte | pichli baar maal kharab tha nahi chahiye
+  mat bhijwao ab | hum nahi kharidenge | apne aap lag gaya tha order | meri taraf se na hai | timepass me order kiya tha | nahi boss nahi lena
 
 cancel: |
   कैंसिल कर दो | मेरा ऑर्डर रद्द कर दीजिए | मुझे कैंसिल करवाना है | इसे हटा दीजिए | ऑर्डर वापस ले लो | ऑर्डर रोक दो | काट दो ऑर्डर
@@ -118,6 +126,14 @@ change: |
   maine online pay kar diya hai | account se paise kat gaye | haan par payment online karunga | haan chhutte leke aana | gift wrap kar dena
   naam ki spelling galat hai | papa ke naam se bhejo | maine shoes mangaye the bag nahi | ye nahi dusra model tha | parcel se mera number hata dena
   ek cheez change karni hai | thoda correction hai | ek gadbad hai | address change ho sakta hai kya | confirm kar do par size badal dena
+  हाँ मेरी दुकान पर भेज दो | हाँ ससुराल भेज दीजिए | हाँ गाँव वाले पते पर भेजो | हाँ लखनऊ भेज दो | हाँ फ़ैक्ट्री में पहुँचा देना | हाँ कॉलेज भिजवा दो
+  हाँ सफ़ेद वाला भेज दो | हाँ गुलाबी भेज दीजिए | हाँ छोटा वाला भेज दो | चाँदी वाला चाहिए मुझे | हाँ बड़ी वाली चाहिए | हाँ सूती वाला भेजना
+  हाँ मेरी बहन को दे देना | हाँ सुरेश को पकड़ा देना | हाँ मकान मालिक को दे दो | हाँ आज ही भेज दो | हाँ परसों भेज दीजिए | हाँ मंगलवार को भेज दो | हाँ रात में लाना
+  दाम तो पंद्रह सौ था | इतने का तो नहीं था | हाँ कार्ड से दूँगा | कॉलोनी का नाम गांधी नगर है | पते में वार्ड नंबर सात जोड़ो | हाँ मस्जिद के बगल में | हाँ चौराहे से बाएँ
+  haan meri shop pe bhej do | haan sasural bhej dijiye | haan gaon wale address pe bhejo | haan lucknow bhej do | haan PG me bhijwa do | haan college bhej do
+  haan white wala bhej do | haan pink bhej dijiye | haan chhota wala bhej do | silver wala chahiye | haan badi wali chahiye | haan grey bhej do | haan cotton wala bhejna
+  haan meri sister ko de dena | haan suresh ko pakda dena | haan landlord ko de do | haan aaj hi bhej do | haan parso bhej dijiye | haan tuesday ko bhej do
+  price to 1500 tha | itne ka to nahi tha | haan card se dunga | colony ka naam gandhi nagar hai | ward number 7 jodo | haan masjid ke bagal me | haan metro station ke paas
 
 question: |
   डिलीवरी चार्ज कितना है | शिपिंग का अलग से लगेगा क्या | वज़न कितना है | कितनी छूट मिलेगी | वारंटी कितने साल की है | कब तक पहुँचेगा
@@ -138,6 +154,9 @@ do_not_call: |
   apne system se mera number delete karo | mujhe aapke calls nahi chahiye | baar baar call karke dimag mat khao | mera peecha chhodo
   DND me daal do | roz phone karte ho band karo ye | phir call aaya to complaint karunga | aaj ke baad call mat kijiyega
   mujhse contact mat karna | kitni baar bola phone mat lagao | ye calls band karwao | mujhe disturb mat kiya karo | ab koi call na aaye
+  अपने रिकॉर्ड से मेरा नंबर निकाल दो | मेरा नंबर काट दो लिस्ट से | अब फ़ोन किया तो अच्छा नहीं होगा | दोबारा कॉल आया तो पुलिस में जाऊँगा | मुझे फ़ोन न किया करें | कॉल आने बंद होने चाहिए
+  apne record se mera number nikal do | mera number apni list se uda do | ab phone kiya to accha nahi hoga | dobara call aaya to police me jaunga | spam karna band karo
+  mujhe phone na kiya kare | mera number save mat rakho, hata do | ainda mat lagana idhar | mujhe tang karna chhod do
 
 no_recording: |
   रिकॉर्ड मत करो | रिकॉर्डिंग बंद कीजिए | मेरी आवाज़ रिकॉर्ड नहीं होनी चाहिए | मैं रिकॉर्डिंग की इजाज़त नहीं देता | रिकॉर्डिंग मिटा दो
@@ -160,6 +179,7 @@ robot: |
 who: |
   कौन बोल रहा है | आप कौन | कहाँ से बोल रही हैं | किस कंपनी से | किसलिए फ़ोन किया | हेलो कौन है | जी कौन साहब | किससे बात करनी है | आपका नाम
   kaun bol raha hai | aap kaun ji | kaha se bol rahe ho | kis company se | kisliye phone kiya | haan ji kaun | kaun hai bhai | kis silsile me
+  कौन | जी कौन | कौन है | kaun | kon ji | kaun bhai | aap kon
 
 callback: |
   बाद में फ़ोन करना | अभी व्यस्त हूँ | एक घंटे में कॉल कीजिए | गाड़ी चला रहा हूँ | मीटिंग चल रही है | अभी बात नहीं हो पाएगी | शाम को लगाना
@@ -170,6 +190,8 @@ callback: |
   abhi baat nahi ho payegi | kal subah baat karte hai | abhi free nahi hu | lunch kar rahi hu | raaste me hu ghar pahunch ke baat karta hu
   hospital me hu | guest aaye hue hai | thoda ruk ke call karo | das minute baad try karna | main khud call kar lunga | kaam me phasa hu
   so raha tha baad me karo | abhi mat karo raat ko karna | office time me call mat karna | metro me hu | class chal rahi hai | abhi available nahi hu
+  आज नहीं कल फ़ोन करो | कल बात करना आज नहीं | अभी उपलब्ध नहीं हूँ | बैंक में हूँ | नहा रहा हूँ | बाज़ार में हूँ शोर है | दूसरी कॉल आ रही है | बच्चे को सुला रही हूँ | खेत पर हूँ
+  aaj nahi kal phone karo | parso call karna aaj mat karo | bank me hu abhi | market me hu shor hai | dusra call aa raha hai | exam chal raha hai | site pe hu baad me
 
 repeat: |
   फिर से बोलिए | क्या कहा आपने | सुनाई नहीं दिया | आवाज़ कट रही है | थोड़ा धीरे बोलो | ज़ोर से बोलिए | समझ में नहीं आया | एक बार और बताना
@@ -194,6 +216,8 @@ not_ordered: |
   किसी ने मज़ाक किया है | मुझे इस ऑर्डर के बारे में कुछ नहीं पता | मैंने कब ऑर्डर किया | हमारे यहाँ से किसी ने नहीं मँगाया
   maine kuch nahi mangaya | ye mera order nahi hai | humne koi order nahi diya | kisi aur ne mera number daal diya hoga | fake order hai
   kisi ne prank kiya hai | mujhe is order ka kuch nahi pata | maine kab order kiya | maine to aapki site dekhi bhi nahi
+  मैंने ऐसा कोई सामान नहीं मँगवाया | ऑर्डर तो मैंने किया ही नहीं | हमने कुछ ख़रीदा ही नहीं | मैंने कोई जूते नहीं मँगाए
+  maine aisa koi saman nahi mangwaya | order to maine dala hi nahi | humne kuch kharida hi nahi | maine koi watch order nahi ki
 
 hello: |
   हेलो | नमस्ते जी | हेलो आवाज़ आ रही है | राम राम | कोई है | hello ji | namaskar | hello sun rahe ho | sat sri akal | salaam
@@ -217,3 +241,4 @@ other: |
   kal kisi se baat hui thi | mere manager ne chhutti nahi di | paise bank me transfer karo | customer care phone nahi uthata | paisa add nahi hua
   mera refund nahi aaya | pichli baar toota hua aaya tha | mujhe complaint karni hai | mujhe kuch puchna tha | meri help karo | app nahi chal raha
   aaj bahut garmi hai | tv band karo | chai bana do | beta darwaza kholo | haan wo mera dost keh raha tha | haan to baat aisi hai | bakwas hai sab
+  मेरे नंबर पर कॉल करो | यही मेरा नंबर है | mere number pe call karo | mera number save kar lo | mujhe call kijiye
