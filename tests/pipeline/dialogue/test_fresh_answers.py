@@ -16,9 +16,9 @@ READ_AS = {
 }
 
 
-def answers(path=Path(__file__).with_name("fresh_answers.txt")):
+def answers():
     found = defaultdict(list)
-    for line in path.read_text(encoding="utf-8").splitlines():
+    for line in Path(__file__).with_name("fresh_answers.txt").read_text(encoding="utf-8").splitlines():
         if line.startswith("@"):
             kind = line[2:]
         elif not line.startswith("#"):
