@@ -24,6 +24,7 @@ from haanji.pipeline.language.reader import Guess, reader_for
 from haanji.pipeline.llm.contract import ChatModel
 from haanji.pipeline.processors import CallProcessors, ProcessorFactory, make_processors
 from haanji.pipeline.profile.profile import HUMAN, Profile
+from haanji.pipeline.profile.steps import OpenStep
 from haanji.pipeline.record import CallInfo, CallLog
 from haanji.pipeline.secrets import Secrets
 from haanji.pipeline.toolbox import Toolbox
@@ -57,6 +58,10 @@ class FlowDialogue:
         model: ChatModel | None = None,
         knowledge: Knowledge | None = None,
     ) -> None:
+        if profile.bot:
+            raise HaanjiError(
+                f"{profile.name} is a Pipecat bot, so it can only be tried on a call with audio"
+            )
         self._script = Script(profile, call, toolbox.settings)
         self._state = State(profile.language(call.lang), profile.spec.flow.first)
         self._toolbox, self._log = toolbox, log
@@ -67,6 +72,7 @@ class FlowDialogue:
         self._last: _Decided | None = None
         self._recap: list[Say] = []
         self._silences = 0
+        self._recording_refused = False
         self._hung_up = False
         toolbox.secrets.watch(log.redact)
 
@@ -139,7 +145,7 @@ class FlowDialogue:
         state = self._state
         if unresolved_speech and state.wait is not Wait.NOTHING and not state.settled:
             await self._doubt("the call ended while the caller was objecting")
-        return last_words is not None and StopRecording() in self._turn.acts
+        return self._recording_refused
 
     def _discreet(self, heard: Heard) -> Heard:
         """A PIN given unasked reaches no model, tool or field. It is asked for when it is needed."""
@@ -259,6 +265,7 @@ class FlowDialogue:
         if decision.remark is not None:
             state.remark = decision.remark
         if decision.no_recording:
+            self._recording_refused = True
             walker.turn.add([StopRecording()])
             walker.line("no_recording")
         if decision.opt_out:
@@ -353,13 +360,13 @@ class FlowDialogue:
         state = self._state
         name = state.path[0]
         step = self._script.flow.steps[name]
-        if step.open:
+        if isinstance(step, OpenStep):
             state.step, state.path = name, (name,)
             walker.wait(Wait.OPEN)
             return
         walker.line("correction")
-        walker.forget([field for one in state.path for field in self._script.flow.steps[one].collect])
-        if not step.ask or step.requests:
+        walker.forget([field for one in state.path for field in self._script.flow.steps[one].wanted])
+        if not step.is_question:
             await walker.go(name)
             return
         state.step, state.path, state.unclear = name, (name,), 0

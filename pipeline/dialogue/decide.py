@@ -21,6 +21,7 @@ MAX_CHARACTERS = 2000
 """Several minutes of speech. A longer turn is not read at all: the part left out could reverse the rest."""
 STRAY_WORDS = 3
 """So few words, with no yes among them, are more likely noise than a remark."""
+TYPED = {"y": "yes", "n": "no"}
 _UNPLACED = (Do.CONSULT, Do.CLARIFY, Do.REOPEN)
 _STAYS = (Do.ASIDE, Do.RESTATE, Do.REPEAT, Do.PAUSE, Do.CLARIFY)
 
@@ -34,6 +35,8 @@ def decide(
     if len(heard.text) > MAX_CHARACTERS:
         move = Move(Do.REOPEN if state.wait is Wait.FAREWELL else Do.CLARIFY)
         return Decision(move, state.lang, remark=heard.text, verdict=Verdict(remark="unplaced"))
+    if heard.confidence is None and (state.check or script.is_yes_no(state)):  # So it was typed.
+        heard = replace(heard, text=TYPED.get(heard.text.strip().lower(), heard.text))
     moves = Moves(Reading(script, state, heard, readers))
     decision = _decision(moves, opted_out)
     if state.check:
@@ -150,9 +153,8 @@ def _keep_remark(moves: Moves, move: Move, why: Why | None) -> tuple[Move, str |
     if move.do in (Do.GO, Do.REJECT) and not agrees:
         return move, None  # A no, or another route, has left the question that it was about.
     remark = f"{held} {turn.heard.text}".strip()
-    answered_elsewhere = (turn.has_model and not turn.by_rules.leans_yes) or (
-        turn.meaning.question and why != "correction"
-    )
+    for_the_model = turn.has_model and (why == "unplaced" or not turn.by_rules.leans_yes)
+    answered_elsewhere = for_the_model or (turn.meaning.question and why != "correction")
     if move.do is Do.CONSULT and turn.yes_no and not answered_elsewhere:
         return check_remark(moves, remark), remark
     return move, remark
@@ -167,7 +169,11 @@ def _may_matter(turn: Reading) -> bool:
         return True
     if not meaning.strange or (guess and guess.chance("unsure") >= LIKELY):
         return False
-    return meaning.leans_yes or (len(words(turn.heard.text)) > STRAY_WORDS and not turn.has_model)
+    return (
+        meaning.leans_yes
+        or meaning.answer == "no"
+        or (len(words(turn.heard.text)) > STRAY_WORDS and not turn.has_model)
+    )
 
 
 def _harmless(moves: Moves, decision: Decision) -> Decision:

@@ -7,6 +7,7 @@ from haanji.pipeline.dialogue.reading import SURE
 from haanji.pipeline.dialogue.state import Do, Move
 from haanji.pipeline.language.cues import listener_kind
 from haanji.pipeline.language.words import words
+from haanji.pipeline.profile.steps import ToolStep
 
 FEW_WORDS = 2
 
@@ -15,10 +16,12 @@ def after_farewell(moves: Moves) -> Move:
     """Anything that may be an objection reopens the question."""
     turn, path = moves.turn, moves.state.path
     for name in reversed(path):
-        collect = turn.flow.steps[name].collect
+        collect = turn.flow.steps[name].wanted
         if collect and (found := moves.fields(collect)) and moves.fill(found).do is Do.FILL:
             return Move(Do.GO, name, found)
-    if (route := moves.route()) and route.step not in path:
+    route = moves.route()
+    just_busy = moves.state.settled and moves.intent == "callback"
+    if route and route.step not in path and not just_busy:
         return route
     if moves.state.settled:  # A no is about the optional step, and leaves the outcome alone.
         return Move(Do.REOPEN if moves.withdraws() else Do.LEAVE)
@@ -39,7 +42,7 @@ def reopen(moves: Moves) -> Move:
     turn = moves.turn
     for name in reversed(moves.state.path) if turn.about else ():
         step = turn.flow.steps[name]
-        if step.tool and step.confirm and step.about == turn.about:
+        if isinstance(step, ToolStep) and step.confirm and step.about == turn.about:
             withdrawn = turn.answer == "no" or turn.about in turn.meaning.negated
             return Move(Do.REOPEN, step.no if withdrawn and step.no else name)
     return Move(Do.REOPEN)

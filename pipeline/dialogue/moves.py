@@ -14,6 +14,7 @@ from haanji.pipeline.language.cues import machine_kind
 from haanji.pipeline.language.lexicon import AFFIRM
 from haanji.pipeline.language.packs import language_code
 from haanji.pipeline.language.words import words
+from haanji.pipeline.profile.steps import ToolStep
 
 MANY_WORDS = 4
 ONE_SENTENCE = 15
@@ -67,7 +68,7 @@ class Moves:
     def go(self, target: str, correction: str = "") -> Move:
         """Go to a step, with those of its fields that this turn, or a correction, gave."""
         heard = replace(self.turn.heard, text=correction, keypad=False) if correction else self.turn.heard
-        found = read_fields(self.script, self.state, heard, self.turn.landing(target).collect)
+        found = read_fields(self.script, self.state, heard, self.turn.landing(target).wanted)
         allowed = {name: value for name, value in found.items() if not self._objection(name, value)}
         return Move(Do.GO, target, allowed, words=correction)
 
@@ -129,7 +130,7 @@ class Moves:
         asked = state.slot if state.wait in (Wait.FIELD, Wait.READ_BACK) else ""
         if self.script.slot(asked).type == "text" or (heard.keypad and self.turn.yes_no):
             asked = ""
-        found = read_fields(self.script, state, heard, names or self.step.collect, asked)
+        found = read_fields(self.script, state, heard, names or self.step.wanted, asked)
         return {name: value for name, value in found.items() if state.values.get(name) != value}
 
     def fill(self, found: dict[str, object]) -> Move:
@@ -181,7 +182,7 @@ class Moves:
 
     def _other_choice(self) -> Move | None:
         """As in "No, the evening one", where a no leads back to the step that collects it."""
-        if self.state.wait is not Wait.CONSENT or not (self.step.tool and self.step.no):
+        if self.state.wait is not Wait.CONSENT or not (isinstance(self.step, ToolStep) and self.step.no):
             return None
         move, values = self.go(self.step.no), self.state.values
         return move if any(values.get(name) not in (None, new) for name, new in move.found.items()) else None

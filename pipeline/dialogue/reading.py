@@ -23,7 +23,7 @@ from haanji.pipeline.language.understand import (
     Understander,
     understander,
 )
-from haanji.pipeline.profile.flow import Step
+from haanji.pipeline.profile.steps import Step, TransferStep
 
 KEYS = {"1": "yes", "2": "no"}
 CHANGE = "change"
@@ -83,6 +83,8 @@ class Reading:
             self._weigh(self.guess)
         else:
             self._doubt_lasting()
+        if self._no_may_correct():
+            self.meaning = replace(self.meaning, answer=None)
         self.answer = KEYS.get(heard.text) if heard.keypad else self.meaning.answer
         self.intents = [intent for intent in self.meaning.intents if intent != self.about]
 
@@ -92,12 +94,14 @@ class Reading:
     def is_lasting(self, intent: str) -> bool:
         """Whether it opts out, stops the recording or hands the call to a person."""
         target = self.routes.get(intent)
-        return intent in REFUSALS or bool(target and (intent == "human" or self.landing(target).transfer))
+        return intent in REFUSALS or bool(
+            target and (intent == "human" or isinstance(self.landing(target), TransferStep))
+        )
 
     def landing(self, target: str) -> Step:
         """The first step from `target` on that does more than speak."""
         step = self.flow.steps[target]
-        while not (step.waits or step.tool or step.branch or step.transfer or step.end):
+        while step.only_speaks and not step.end:
             step = self.flow.steps[step.next]
         return step
 
@@ -134,6 +138,12 @@ class Reading:
         own = (set(self.meaning.intents) | self.meaning.negated).difference(BUILT_IN_INTENTS)
         heeded = {name.removeprefix("not ") for name in (*self.routes, *self.flow.answers, self.about)}
         return bool(own) and own.isdisjoint(heeded)
+
+    def _no_may_correct(self) -> bool:
+        """As in "No, it's 203", which must not pass for a refusal of all that was read out."""
+        if self.meaning.answer != "no" or not (self.consents and self.meaning.strange) or self.step.undoes:
+            return False
+        return CHANGE in self.routes and (self.guess is None or self.guess.chance(CHANGE) >= SUSPECTED)
 
     def _doubt_lasting(self) -> None:
         """With no guess, a lasting request stands only if its whole clause was understood."""
@@ -224,7 +234,7 @@ class Reading:
 
     def _gives_fields_for(self, intent: str) -> bool:
         """Values account for unknown words too, as the stations do in "a train to Pune"."""
-        wanted = self.landing(self.routes[intent]).collect if intent in self.routes else ()
+        wanted = self.landing(self.routes[intent]).wanted if intent in self.routes else ()
         return bool(wanted and read_fields(self.script, self.state, self.heard, wanted))
 
     def _is_clear_request(self, intent: str, guess: Guess) -> bool:
@@ -260,14 +270,10 @@ class Reading:
 
     def _vouches(self, guess: Guess) -> bool:
         """Whether all that stands beside the rules' yes is harmless: no strange word, number or time."""
-        if (
-            not self.meaning.leans_yes
-            or self.meaning.may_only_listen
-            or self.meaning.strange
-            or guess.chance("yes") < SURE
-        ):
+        meaning = self.meaning
+        if not meaning.plain_yes or meaning.strange or self.names_a_detail():
             return False
-        return not self.names_a_detail()
+        return guess.chance("yes") >= (SURE if meaning.asks_to_act else CERTAIN)
 
     def names_a_detail(self) -> bool:
         """Whether the words that the rules could not account for hold a number, a day or a time."""

@@ -153,7 +153,7 @@ class Evidence:
         reserved = "qualifier" in signs or ("regret" in signs and not self.undoes)
         if other_intents or reserved or self.negated - {UNDO, AFFIRM, "callback"}:
             return "mixed"
-        acts = self._acts()
+        acts = self.acts()
         if acts and "topic" in signs and "agree" not in signs:  # "Send me the details."
             return None
         if "opinion" in signs and "agree" not in signs:
@@ -162,7 +162,7 @@ class Evidence:
         # "Okay" and "ठीक है" may only acknowledge the question, and a cancellation cannot be taken back.
         mere_assent = self.undoes and not (UNDO in self.asked or signs & {"yes", "emphatic"})
         wants_something = self.rambles and "want" in signs and not self.asked  # "I have all I want."
-        unproven = self.unknown or brushed_off or self.may_only_listen() or mere_assent or wants_something
+        unproven = self.unknown or brushed_off or self._may_only_listen() or mere_assent or wants_something
         return None if unproven else "yes"
 
     def leans_yes(self) -> bool:
@@ -172,12 +172,21 @@ class Evidence:
         others = (self.asked - {AFFIRM, "goodbye", self.about}) | (self.negated - {UNDO})
         return yes and not (no or doubts or others or self.question or self.undoes or self.trails)
 
-    def may_only_listen(self) -> bool:
+    def is_plain_yes(self) -> bool:
+        """Whether it says yes in so many words, and only its unknown words keep that from being certain."""
+        signs = self.signs
+        about_a_part = "topic" in signs and "agree" not in signs  # "Yes, confirm the price."
+        reserved = about_a_part or signs & {"condition", "qualifier", "opinion"} or self._may_only_listen()
+        outright = "yes" in signs or len(signs & {"okay", "emphatic", "agree"}) + self.acts() > 1
+        return self.leans_yes() and bool(outright) and not reserved
+
+    def _may_only_listen(self) -> bool:
         """Whether a yes may check the line ("हेलो हाँ"), ask for more ("हाँ बोलिए") or comment ("wow, okay")."""
         elsewhere = "hello" in self.asked or self.signs & {"invite", "reaction"} or self.wanders
-        return bool(self.about and elsewhere and not self._acts())
+        return bool(self.about and elsewhere and not self.acts())
 
-    def _acts(self) -> bool:
+    def acts(self) -> bool:
+        """Whether the words ask for the action itself, as "send it" does."""
         return bool(self.signs & _AFFIRMING or self.asked & {AFFIRM, UNDO})
 
     def intents(self, answer: Answer | None) -> set[str]:

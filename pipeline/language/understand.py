@@ -47,8 +47,10 @@ class Meaning:
     """The kinds of word that it holds, such as `invite` or `contrast`."""
     leans_yes: bool = False
     """Some word says yes and none speaks against it, though others may be unaccounted for."""
-    may_only_listen: bool = False
-    """Its yes may mean no more than "I can hear you", or open some other remark."""
+    plain_yes: bool = False
+    """It says yes in so many words, and only its unknown words keep that from being certain."""
+    asks_to_act: bool = False
+    """It names the action, as "send it" does, and does not merely agree."""
     firm: frozenset[str] = frozenset()
     """The intents whose whole clause was understood."""
 
@@ -133,7 +135,8 @@ class Understander:
             denies=any(term.role in NEGATORS for term in terms),
             signs=frozenset(said.signs),
             leans_yes=answer == "yes" or said.leans_yes(),
-            may_only_listen=said.may_only_listen(),
+            plain_yes=said.is_plain_yes(),
+            asks_to_act=said.acts(),
             firm=_firm_intents(terms) if intents else frozenset(),
         )
 

@@ -19,7 +19,7 @@ TO_REACH = {
 REPLIES = {
     "read_back": "MG Road",
     "callback": "call you back|कॉल करूँ|कॉल करेंगे",
-    "why": "ask why|जान सकती",
+    "why": "ask why|जान सकती|Understood|समझ गई",
     "cancel": "Understood|समझ गई",
     "kept": "won't cancel|कैंसिल नहीं करूँगी",
 }

@@ -82,6 +82,7 @@ listening: |
   I lost interest | I'm no longer keen on it | it's of no use to me now | I don't feel like buying it | I'm not buying it | I take it back
   I was only browsing | it got placed without my knowing, I don't want it | my son was playing with the phone | I clicked it unknowingly
   last time the product was bad, never again | I'm leaving the country, so no | we don't require it any longer | so it's a no from me
+  yes, take it back | return it to the seller | okay, send it back to the shop | yes, I'm done with you
 
 cancel: |
   cancel it | please cancel my order | I want to cancel | kindly cancel the same | just cancel the whole thing
@@ -307,3 +308,7 @@ other: |
   give me the operator manual | I need a representative sample | talk to you about my refund | I want to speak about my bill | connect my bank account
   remove my number from the leaderboard | delete my number from my profile | take my name off the team | the dashcam stopped recording | it won't record in HD
   call my mobile | you can ring this number | please give me a call on my phone | this is my contact number | save my number | call me
+  yes, that's quite a big amount | yeah, it's a lot to pay | yes, I have received it | yes, it came last week | yes, it was delivered | yes, I got that parcel
+  yes, you take it | sure, you pay for it | yeah, you would like that | yes, so you say | right, you people always call | yes, I heard what you said
+  yes, the thing is | yeah, about that | okay, I know | yes, I got your message | yes, I know about the order | yes, I saw the email | okay, I was expecting your call
+  yes, you asked me that | right, good question | okay, let me read it | yes, I am checking | yes, I'm trying to remember | okay, I'll tell them

@@ -279,20 +279,22 @@ common: "date arrive reach where when many which wrong charge charges shipping r
 
 # Words that may stand beside a yes that consents, if the learned reader also takes the turn for a plain yes.
 # Never list a word that could name a detail: a place, person, colour, size, number, day or way to pay.
-harmless: "about above absolutely accept accepting across actually advance agreement ahead alright always amazing answering
-  anxiously anything appreciate appreciated approval approve arrive arrives around ask asked asking assured assuredly at available
-  away awaiting back badly belong belongs best better bless board book booked booking bother bought brilliant bring business buy buying by
-  call called calling carry cash certainly chance check checked checking cheers choose chose chosen clearly cod collect come comes coming
-  complaint complaints complete concern concerns confirmation confirms consent consider continue cool correctly course definitely
-  delighted delivered delivering delivery described detail discussed dispatched doing done doubts down eager eagerly earliest early
-  end enough ever every everythings exact exactly excited expect expected expecting far feel final finalise finalize finally fine forward free
-  fully further genuine get gets getting given glad gladly god grateful green guys handy happen happily happy hear help hereby hesitation
-  home honestly hope hurry in indeed interested itself kind kindly know later let like liked listed live lock look looking looks
-  love loved lovely make mark match matched matching mean meant mention mentioned mind mode money most move moving much myself name
-  necessary needed needful needs normal noted obviously okay on ordering ordered orders out over own pack packed paying pay payment perfectly
-  personally pick place placed placing plan planned pleased pleasure possible prepared present problem proceeding process processed processing
-  promise proper properly purchase purchased purchasing put question quick reach read ready real receive receiving regards remember
-  request requested right said sending sent set settled shipment shipped shipping should signal so sooner sound sounds speed stand start
-  stated stay stuff such suit suits supposed sweet take taking tell thankful things through time told totally truly trust try
-  understand understood up update valid verified verify wait waited waiting wanted wanting way website well whatever whatsoever
-  willing wish wonderful word work works worry written"
+harmless: "about above absolutely accept accepting across actually agreement ahead alright always amazing
+  answering anxiously anything appreciate appreciated approval approve arrive arrives around asked assured
+  assuredly at available awaiting badly belong belongs best better bless board book booked booking bother
+  brilliant bring business buy buying by calling carry cash certainly chance check checked checking cheers
+  choose chose chosen clearly cod collect come comes coming complete confirmation confirms consent consider
+  continue cool correctly course definitely delighted delivered delivering delivery described detail
+  discussed dispatched doing done eager eagerly earliest early end enough ever every everythings exact
+  exactly excited expect expected expecting far feel final finalise finalize finally fine forward fully
+  further genuine get gets getting given glad gladly god grateful guys handy happen happily happy help
+  hereby hesitation home honestly hurry in indeed interested itself kind kindly let liked listed live lock
+  look looking looks love loved lovely make mark match matched matching mention mentioned mode money most
+  much myself necessary needed needful needs normal noted obviously okay on ordering ordered orders own pack
+  packed paying pay payment perfectly personally place placed placing plan planned pleased pleasure possible
+  prepared present proceeding process processed processing promise proper properly purchase purchased
+  purchasing quick reach read ready real receive receiving regards remember request requested right said
+  sending sent set settled shipment shipped shipping signal so sooner sound sounds speed stand start stated
+  stay such suit suits sweet take taking tell thankful things through time told totally truly trust try
+  understand understood up valid verified verify wait waited waiting wanted wanting way website well
+  whatsoever willing wish wonderful word work works written"

@@ -86,6 +86,7 @@ unsure: |
   थोड़ा सोचने दीजिए | याद नहीं आ रहा | समझ नहीं आ रहा लूँ या नहीं | हो सकता है ले लूँ | पक्का नहीं है | हाँ शायद, देखूँगी | अभी होल्ड पर रखो
   pata nahi yaar | shayad le lu | soch ke batata hu | abhi decide nahi kiya | ghar pe puchna padega | wife se puch ke bataunga
   dekhte hain | keh nahi sakti | thoda sochne do | yaad nahi aa raha | confuse hu lu ya nahi | sure nahi hu | haan dekhta hu | fifty fifty hai
+  हाँ बता दूँगा | हाँ बाद में देखूँगा | ठीक है मैं बताती हूँ | haan bata dunga | theek hai dekh lenge | haan main khud kar lunga
 
 condition: |
   अगर कल तक आ जाए तो भेज दो | डिलीवरी फ़्री हो तभी लूँगा | असली हुआ तो ही लूँगी | हाँ बशर्ते वापस हो सके | कुछ छूट दो तो ले लूँ
@@ -242,3 +243,5 @@ other: |
   mera refund nahi aaya | pichli baar toota hua aaya tha | mujhe complaint karni hai | mujhe kuch puchna tha | meri help karo | app nahi chal raha
   aaj bahut garmi hai | tv band karo | chai bana do | beta darwaza kholo | haan wo mera dost keh raha tha | haan to baat aisi hai | bakwas hai sab
   मेरे नंबर पर कॉल करो | यही मेरा नंबर है | mere number pe call karo | mera number save kar lo | mujhe call kijiye
+  हाँ सामान तो आ चुका | हाँ पार्सल मिल चुका है | हाँ पिछले हफ़्ते आया था | हाँ पैसे तो बहुत हैं | हाँ आप ही रख लीजिए | हाँ मैसेज आया था | हाँ पता है मुझे | हाँ असल में ऐसा है
+  haan saman to aa chuka | haan parcel mil chuka | haan aap hi le lijiye | haan message aaya tha | haan wo kya hai na | haan aapne bataya | haan dekh raha hu

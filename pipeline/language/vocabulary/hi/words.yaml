@@ -405,14 +405,17 @@ machines:
 common: "aayega aayegi milega milegi paisa paise rupaye ghar wala wali liye saath gaya gayi karta karti karte hota hoti kyunki
   jo yahan wahan din naam mehnga sasta dusra doosra apna unka uska iska nahi sakta batana jayega"
 
-harmless: "आ आए आएगा आएगी आना आने आऊँगा आपको आपने आराम इंतज़ार इतना इतने इसका इसकी इसके इसमें इसलिए इसी उसका उसकी उसी उसको उचित एकदम ऐसा ऐसे कब
-  करके करता करती करते करूँगा करूँगी करेंगे करवाइए करवाओ कराइए कीमत कृपा ख़रीदना ख़रीदा ख़ुद ख़ुश ख़ुशी गया चाहे चिंता चीज़ चुका जाए जाएगा जाओ जाऊँगा जाऊँगी जानकारी जैसा
-  जो टका टेंशन डाल डालो तरफ़ तरह तय तुरंत तैयार दिए दिया दी दुरुस्त दूँगा देख दोनों नकद निकाल निश्चिंत पसंद पहुँचा पहुँचाइए पूरा पूरी पैक पैसे प्रतिशत प्रोसेस फ़ाइनल
-  बढ़ाइए बढ़ा बता बताई बताया बात बिना बुक बेझिझक बेफ़िक्र बोल भई भेजने मंज़ूर मँगा मस्त मिल मिलूँगा मिलूँगी मिलेगा मेहरबानी रख रखूँगा रखूँगी रवाना रहिए रहूँगा रहूँगी रहेगा रहेंगे
-  रिसीव रेडी लगा लिए लिखा लिया लीजिए ले लेने लो लॉक वैसा वैसे समझिए समझो सहमत सारी सारे स्वीकार होकर घर कैश पेमेंट डिलीवरी ऑल नो डेफ़िनेटली एब्सोल्यूटली इट्स ऑफ़ कोर्स
-  aa aaye aayega aayegi aana aane aapko aapne apko apne aaram itna itne iska iski iske isme ismein isliye isi usi usko aisa aise karke karta karti
-  karte karunga karungi karenge karwaiye karwao keemat kharidna kharida khud khush chinta cheez jaye jayega jao jaunga jaungi jankari jaisa jo
-  taka tension daal dal dalo taraf tarah tay turant taiyar tayyar diye di dekh dono nakad nikal pasand pahuncha pura poora puri pratishat badhaiye badha
-  bata batayi bataya bindaas bindas befikar bejhijhak bhejne manga mast mil milunga milungi milega meherbani rakh rakhunga rakhungi rawana
-  rahiye rahunga rahungi rahega rahenge laga liye likha liya lijiye le lene lo waisa waise samjho samjhiye sehmat saari sari saare sweekar hoke hokar
-  bidu re hi me to ki rate side"
+harmless: "आ आए आएगा आएगी आना आने आऊँगा आपको आपने आराम इंतज़ार इतना इतने इसका इसकी इसके इसमें इसलिए इसी उसका
+  उसकी उसी उचित एकदम ऐसा ऐसे करके करता करती करते करूँगा करूँगी करेंगे करवाइए करवाओ कराइए कीमत कृपा ख़रीदना
+  ख़रीदा ख़ुश ख़ुशी चिंता चीज़ जाए जाएगा जाऊँगा जाऊँगी जानकारी जैसा जो टका टेंशन डाल डालो तरफ़ तरह तय तुरंत
+  तैयार दिए दी दुरुस्त दूँगा दोनों नकद निश्चिंत पसंद पहुँचा पहुँचाइए पूरा पूरी पैक पैसे प्रतिशत प्रोसेस
+  फ़ाइनल बढ़ाइए बढ़ा बता बताई बताया बुक बेझिझक बेफ़िक्र बोल भई भेजने मंज़ूर मँगा मस्त मिलूँगा मिलूँगी मिलेगा
+  मेहरबानी रखूँगा रखूँगी रवाना रहिए रहूँगा रहूँगी रहेगा रहेंगे रिसीव रेडी लगा लिए लिखा लिया लीजिए ले लेने
+  लॉक वैसा वैसे समझिए समझो सहमत सारी सारे स्वीकार होकर घर कैश पेमेंट डिलीवरी ऑल नो डेफ़िनेटली एब्सोल्यूटली
+  इट्स ऑफ़ कोर्स aa aaye aayega aayegi aana aane aapko aapne apko apne aaram itna itne iska iski iske isme
+  ismein isliye isi usi aisa aise karke karta karti karte karunga karungi karenge karwaiye karwao keemat
+  kharidna kharida khush chinta cheez jaye jayega jaunga jaungi jankari jaisa jo taka tension daal dal dalo
+  taraf tarah tay turant taiyar tayyar diye di dono nakad pasand pahuncha pura poora puri pratishat badhaiye
+  badha bata batayi bataya bindaas bindas befikar bejhijhak bhejne manga mast milunga milungi milega
+  meherbani rakhunga rakhungi rawana rahiye rahunga rahungi rahega rahenge laga liye likha liya lijiye le
+  lene waisa waise samjho samjhiye sehmat saari sari saare sweekar hoke hokar bidu re hi me to ki rate"
