@@ -29,6 +29,7 @@ from haanji.control.store import background, open_store
 from haanji.media.clock import MediaClock
 from haanji.monitor import Monitor
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.reader import warm_up
 from haanji.pipeline.llm.chat import open_model
 from haanji.pipeline.profile.profile import Profile
 from haanji.pipeline.speech.engine import SpeechEngine
@@ -141,7 +142,14 @@ class Engine:
     def _warm(self, stack: AsyncExitStack) -> list[Awaitable[object]]:
         # In a thread, so that the database starts meanwhile.
         profiles = asyncio.ensure_future(asyncio.to_thread(self.catalog.working))
-        return [self._start_speech(stack, profiles), self._open_knowledge(stack, profiles)]
+        return [
+            self._start_speech(stack, profiles),
+            self._open_knowledge(stack, profiles),
+            self._load_readers(profiles),
+        ]
+
+    async def _load_readers(self, profiles: Awaitable[list[Profile]]) -> None:
+        await warm_up(profile.understander for profile in await profiles)
 
     async def _start_speech(self, stack: AsyncExitStack, profiles: Awaitable[list[Profile]]) -> None:
         stack.push_async_callback(self.speech.close)

@@ -228,6 +228,9 @@ def _refuse_misplaced(name: str) -> None:
 
 
 def load_profiles(settings: Settings) -> Catalog:
+    from haanji.pipeline.language.reader import read_models_from  # It brings numpy with it.
+
+    read_models_from(settings.speech.models_dir)
     return Catalog(folders=[folder for folder in settings.profile_dirs if folder.is_dir()])
 
 

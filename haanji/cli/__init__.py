@@ -27,6 +27,7 @@ COMMANDS = {
     "profile": ("haanji.cli.profile", "Make, list and check profiles"),
     "speakable": ("haanji.cli.speakable", "Print each line of standard input as it would be spoken"),
     "eval": ("haanji.cli.eval", "Run scenarios, and say whether the profiles are ready"),
+    "misses": ("haanji.cli.misses", "List what callers said that a profile did not understand"),
     "verify": ("haanji.cli.verify", "Check that stored calls have complete audit trails"),
     "approvals": ("haanji.cli.approvals", "List, approve and reject requests that wait for a person"),
     "actions": ("haanji.cli.actions", "Show action contracts and audit trails; create a profile's tables"),
