@@ -56,7 +56,9 @@ class Runner:
         words = (
             hosted_texts(self.catalog.get(call.profile), call.lang).variables(call) if entry.hosted else {}
         )
-        dial = Dial(call.attempt_id, call.phone, call.profile, call.lang, variables=words)
+        dial = Dial(
+            call.attempt_id, call.phone, call.profile, call.lang, variables=words, caller_id=claim.caller_id
+        )
         return await self.converse(await entry.route.dial(dial), claim)
 
     async def converse(self, line: Line, claim: Claim) -> Finished:

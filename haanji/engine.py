@@ -173,6 +173,7 @@ class Engine:
             recordings=settings.recordings,
             retention=settings.retention,
             result_webhook=settings.result_webhook,
+            tenants=settings.tenants,
             sections=settings.sections,
             public_url=settings.http.public_url,
             ready=self._check_ready,
@@ -263,5 +264,6 @@ class Engine:
             phone=line.info.remote,
             lang=self.plane.dispatcher.language(self.catalog.get(name), None),
             route=line.info.route,
+            tenant=self.plane.tenant_at(line.info.local),
         )
         return True

@@ -25,6 +25,7 @@ from haanji.control.settings import (
     RecordingSettings,
     ResultWebhookSettings,
     RetentionSettings,
+    TenantSettings,
 )
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.knowledge.library import Library
@@ -124,6 +125,7 @@ class Settings(_Table):
     recordings: RecordingSettings = RecordingSettings()
     retention: RetentionSettings = RetentionSettings()
     result_webhook: ResultWebhookSettings = ResultWebhookSettings()
+    tenants: dict[str, TenantSettings] = {}
     bland: BlandSettings = BlandSettings.model_validate({})
     profiles: dict[str, dict[str, Any]] = Field(default={}, description="Values for each profile's tools.")
 

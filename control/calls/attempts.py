@@ -29,19 +29,21 @@ async def open_call(
     trial: bool = False,
     started_at: str | None = None,
     profile_version: str | None = None,
+    tenant: str | None = None,
 ) -> None:
     """Record a call that the scheduler did not place."""
     await connection.execute(
         f"""with call as (
                 insert into calls (id, profile, phone, lang, payload, direction, trial, status, created_at,
-                                   profile_version)
-                values ($1, $3, $4, $5, $7, $8, $9, 'active', coalesce($10::text::timestamptz, moment()), $11)
+                                   profile_version, tenant)
+                values ($1, $3, $4, $5, $7, $8, $9, 'active', coalesce($10::text::timestamptz, moment()),
+                        $11, $12)
                 on conflict do nothing returning created_at)
             insert into attempts (id, call_id, phone, route, dialled, started_at, lease_until)
             select $2, $1, case when not $9 then $4 end, $6, false, created_at, moment() + {LEASE}
             from call""",
         *(call_id, attempt_id, profile, phone, lang, route, payload or {}, direction, trial, started_at),
-        profile_version,
+        *(profile_version, tenant),
     )
 
 

@@ -26,6 +26,8 @@ class Claim:
     log: CallLog
     hangup: asyncio.Event = field(default_factory=asyncio.Event)
     """Set when an operator ends the call, or the worker must stop."""
+    caller_id: str | None = None
+    """That of the call's tenant, if it has its own."""
 
 
 @dataclass(frozen=True, slots=True)

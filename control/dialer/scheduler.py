@@ -63,7 +63,9 @@ class Scheduler:
         self._call_s = _USUAL_CALL_S
         self._held = HeldChannels(plane.store, held)
         self.faults = DialFaults(plane.dispatcher.fault)
-        self._queue = DialQueue(plane.store, plane.dialer, limits, routes_for, self._held, self.faults)
+        self._queue = DialQueue(
+            plane.store, plane.dialer, limits, routes_for, self._held, self.faults, plane.tenants
+        )
         self._tasks: set[asyncio.Task[None]] = set()
         self._hangups: dict[str, asyncio.Event] = {}
         self._wake = asyncio.Event()
@@ -105,6 +107,8 @@ class Scheduler:
         route: str,
         payload: dict[str, Any] | None = None,
         trial: bool = False,
+        tenant: str | None = None,
+        call_id: str | None = None,
     ) -> Claim:
         """Run and record an incoming or trial call. It does not wait for the database."""
         home = self._plane.dialer.default_country
@@ -115,7 +119,17 @@ class Scheduler:
         now = datetime.now(UTC)
         may_ring_at = partial(self._plane.dialer.may_ring_at, phone, None)
         call = CallInfo(
-            new_id(), new_id(), profile, phone, lang, payload or {}, now, zone, "inbound", trial, may_ring_at
+            call_id or new_id(),
+            new_id(),
+            profile,
+            phone,
+            lang,
+            payload or {},
+            now,
+            zone,
+            "inbound",
+            trial,
+            may_ring_at,
         )
         self._store.journal.post(
             open_call,
@@ -127,6 +141,7 @@ class Scheduler:
             route=route,
             payload=payload,
             trial=trial,
+            tenant=tenant,
             started_at=now,
             profile_version=self._plane.catalog.get(profile).version,
         )
@@ -201,7 +216,8 @@ class Scheduler:
             log = AttemptLog(self._store.journal, call.id, call.attempt_id)
             self._wake.set()
             handler = _stand_down if hangup.is_set() else self._handler
-            await self._converse(handler, Claim(call, taken.route, log, hangup), log)
+            caller_id = self._plane.tenant(row["tenant"]).caller_id
+            await self._converse(handler, Claim(call, taken.route, log, hangup, caller_id), log)
 
     async def _prepare(self, taken: Taken) -> Cleared | None:
         """Everything between the claim and the dial. If it comes to nothing, the call goes back."""

@@ -37,6 +37,7 @@ def with_plane(config: Path | None, work: Callable[["ControlPlane"], Awaitable[T
             dialer=settings.dialer,
             recordings=settings.recordings,
             result_webhook=settings.result_webhook,
+            tenants=settings.tenants,
             sections=settings.sections,
             public_url=settings.http.public_url,
             ready=ready,
