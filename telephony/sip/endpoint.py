@@ -140,19 +140,25 @@ class SipEndpoint:
             Dialing(call, uri, ring_timeout_s, caller_id)
         return line
 
-    def call_target(self, target: str, via: Trunk, ring_timeout_s: float) -> SipLine:
+    def call_target(
+        self, target: str, via: Trunk, ring_timeout_s: float, caller_id: str | None = None
+    ) -> SipLine:
         """Ring a number or SIP address that someone typed, through `via` unless there is a better way.
 
-        Raises ValueError if it is neither, and OSError when no RTP port is free.
+        `caller_id` is only for `via`. Raises ValueError if it is neither, and OSError when no RTP port is
+        free.
         """
         if (uri := via.uri_of(target)) is None:
             raise ValueError(f"{target!r} is neither a phone number nor a SIP address")
         trunks = [via, *(trunk for trunk in self.agent.trunks.values() if not trunk.problem)]
         if phone := phone_number(target):
             best = max(trunks, key=lambda trunk: trunk.serves(phone)) if phone.startswith("+") else via
-            return self.place(best, best.uri_for(phone), phone, ring_timeout_s)
+            return self.place(
+                best, best.uri_for(phone), phone, ring_timeout_s, caller_id if best is via else None
+            )
         same = (one for one in trunks if (one.uri.host, one.uri.default_port) == (uri.host, uri.default_port))
-        return self.place(next(same, None) or _direct(via, uri), uri, uri.user, ring_timeout_s)
+        best = next(same, None) or _direct(via, uri)
+        return self.place(best, uri, uri.user, ring_timeout_s, caller_id if best.name == via.name else None)
 
     async def _keep_locating(self, trunk: Trunk) -> None:
         while True:

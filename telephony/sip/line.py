@@ -30,7 +30,9 @@ class Endpoint(Protocol):
 
     def step(self) -> AbstractContextManager[None]: ...
 
-    def call_target(self, target: str, via: Trunk, ring_timeout_s: float) -> "SipLine": ...
+    def call_target(
+        self, target: str, via: Trunk, ring_timeout_s: float, caller_id: str | None
+    ) -> "SipLine": ...
 
 
 class SipLine(AudioLine):
@@ -143,8 +145,9 @@ class SipLine(AudioLine):
 
     async def _bridge(self, target: str, summary: TransferSummary | None) -> None:
         """Ring the target on a second leg. If it takes the call, both legs go on without this line."""
+        caller_id = self.info.local if self.call.outbound else None
         try:
-            person = self.endpoint.call_target(target, self.call.trunk, TRANSFER_RING_S)
+            person = self.endpoint.call_target(target, self.call.trunk, TRANSFER_RING_S, caller_id)
         except OSError as error:
             log.warning("Cannot transfer: %s", error.strerror)
             return

@@ -61,7 +61,8 @@ async def run_baresip(port, their_port, transport, pem, calls, hz=400, password=
             while speech := speech[call.audio.write(speech) :]:
                 await asyncio.sleep(0.02)
         else:
-            await getattr(call, words[0])(*words[1:])
+            with suppress(baresip.errors.StaleHandleError):  # A key may end the call while it is held down.
+                await getattr(call, words[0])(*words[1:])
     task.cancel()
 
 
