@@ -45,6 +45,7 @@ class BotHost(HostedLine):
         self._transport = PhoneTransport(line, clock, recorder=recorder)
         self._transport.on_join = self._on_join
         self._transcript = BotTranscript(self._transport, self.emit)
+        self._transport.before_disconnect = self._transcript.wait_for_words
         self._started = False
         self._fault = ""
         self._errors: list[str] = []

@@ -24,7 +24,7 @@ from pipecat.transports.base_input import BaseInputTransport
 from pipecat.transports.base_transport import TransportParams
 
 from haanji.media.events import ChannelEvent, SpeechEnded, SpeechPaused, SpeechResumed, SpeechStarted, Tone
-from haanji.media.samples import FRAME_MS, RATE, Samples
+from haanji.media.samples import FRAME_MS, RATE, SILENCE, Samples
 from haanji.pipeline.bots.audio import LiveResampler
 from haanji.pipeline.bots.output import Owner
 from haanji.pipeline.turns.keypad import SAME_PRESS_MS
@@ -79,6 +79,11 @@ class LineInput(BaseInputTransport):
         elif now_ms - sound_ms >= 1000 * (stop_secs := (self.vad or VADParams()).stop_secs):
             self._speaking = False
             self.add_frame(VADUserStoppedSpeakingFrame(stop_secs=stop_secs))
+
+    def add_silence(self) -> None:
+        """Stands in for the clock's next frame, once the call is over."""
+        self._paused_in_speech = True
+        self.add_audio(SILENCE)
 
     def add_sound(self, event: ChannelEvent) -> None:
         at_ms = event.at_ms - self.answered_ms

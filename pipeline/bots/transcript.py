@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import replace
 
 from pipecat.frames.frames import (
@@ -16,10 +15,11 @@ from pipecat.frames.frames import (
 from pipecat.processors.frame_processor import FrameProcessor
 from pipecat.utils.string import TextPartForConcatenation, concatenate_aggregated_text
 
+from haanji.media.samples import FRAME_MS, FRAME_S
 from haanji.pipeline.bots.transport import PhoneTransport
 from haanji.telephony.events import HostedTranscript, HostedTurn
 
-LATE_WORDS_S = 2.0
+LATE_WORDS_MS = 2000
 
 
 def all_processors(pipeline: FrameProcessor) -> Iterator[FrameProcessor]:
@@ -44,7 +44,6 @@ class BotTranscript:
         self._caller: HostedTurn | None = None
         self._last_frame_id = self._worded_ms = -1
         self._quiet_since_ms = 0
-        self._worded = asyncio.Event()
         self._played: list[TextPartForConcatenation] = []
         self._began_ms: int | None = None
 
@@ -64,12 +63,16 @@ class BotTranscript:
         self._quiet_since_ms = self._input.now_ms
 
     async def wait_for_words(self) -> None:
-        """A speech-to-speech model may act on speech before it has sent the transcription."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(LATE_WORDS_S):
-                while self._input.speech_ms[0] > max(self._worded_ms, 0):
-                    self._worded.clear()
-                    await self._worded.wait()
+        """Wait a moment for the transcription of speech that has none yet.
+
+        A speech-to-speech model may act before it has sent one, and a caller may hang up before it has come.
+        """
+        for _ in range(LATE_WORDS_MS // FRAME_MS):
+            if self._input.speech_ms[1] <= max(self._worded_ms, 0):
+                return
+            if self._output.line.ended.done():  # The recogniser has yet to hear the speech end.
+                self._input.add_silence()
+            await asyncio.sleep(FRAME_S)
 
     def so_far(self) -> HostedTranscript:
         self._end_caller_turn()
@@ -87,21 +90,20 @@ class BotTranscript:
             if frame.id > self._last_frame_id:  # Each processor on its way pushes it again.
                 self._last_frame_id = max(frame.id, frame.broadcast_sibling_id or 0)
                 self._add_words(frame.text.strip())
-        elif processor is not self._output:
-            return
+        elif processor is not self._output or self._output.line.ended.done():
+            return  # Nothing that the bot says after the hang-up was heard.
         elif isinstance(frame, TTSTextFrame):
             self._played.append(TextPartForConcatenation(frame.text, frame.includes_inter_frame_spaces))
         elif isinstance(frame, BotStartedSpeakingFrame) and self._began_ms is None:
             self._began_ms = self._input.now_ms
             self._end_caller_turn()
         elif isinstance(frame, BotStoppedSpeakingFrame):
-            self._end_bot_turn(interrupted=self._output.line.ended.done())
+            self._end_bot_turn(interrupted=False)
 
     def _add_words(self, text: str) -> None:
         spoken = self._input.speech_ms[1] > self._worded_ms
         start_ms, end_ms = self._input.speech_ms if spoken else (self._input.now_ms, self._input.now_ms)
         self._worded_ms = self._input.now_ms
-        self._worded.set()
         self.restart_silence()
         if text and self._caller:
             self._caller = replace(self._caller, text=f"{self._caller.text} {text}", end_ms=end_ms)

@@ -1,7 +1,7 @@
 """One call on any audio line as a Pipecat transport."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from pipecat.audio.vad.vad_analyzer import VADParams
@@ -58,6 +58,7 @@ class PhoneTransport(BaseTransport):
         """Whether the caller has put us on hold, or is holding for a transfer."""
         self.worker: PipelineWorker | None = None
         self.on_join: Callable[[PipelineWorker], None] = lambda worker: None
+        self.before_disconnect: Callable[[], Awaitable[None]] | None = None
         self._recorder = recorder
         self._answered = False
         self._handles_disconnection = self._pipeline_hung_up = False
@@ -152,6 +153,7 @@ class PhoneTransport(BaseTransport):
             case Hold(on):
                 self.waiting = on
             case Ended():
+                self._channel.drain()
                 self._writer.close()
                 self._channel.close()
                 self._output.settled.set()
@@ -172,6 +174,8 @@ class PhoneTransport(BaseTransport):
         await self.line.wait_ended()
         if self._pipeline_hung_up:
             return
+        if self.before_disconnect:
+            await self.before_disconnect()
         if self._handles_disconnection:
             await self._call_event_handler(DISCONNECTED, self.info)
         elif self.worker:

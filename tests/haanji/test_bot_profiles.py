@@ -14,6 +14,7 @@ from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.realtime import RealtimeDouble
 from tests.doubles.twilio import TwilioDouble
 from tests.haanji.test_engine import dispatch, ended
+from tests.media.rig import utterance
 from tests.pipeline.bots.examples import example
 from tests.support import until
 
@@ -137,3 +138,22 @@ async def test_a_bot_answers_on_a_twilio_stream_too(tmp_path, database_url):
             record = await ended(http, listed["id"])
     assert (record["outcome"], record["attempts"][0]["end_reason"]) == ("told", "completed")
     assert call.wire.frames_heard in (10, 11)
+
+
+async def test_an_opt_out_that_the_caller_hangs_up_on_is_still_heeded(tmp_path, database_url, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "double")
+    words = "Don't call me again."
+    async with RealtimeDouble(["Hello.", "Sorry."], [words], transcription_s=0) as model:
+        bot = example("# profiles/tables/bot.py").replace("api_key=", f"base_url={model.url!r}, api_key=")
+        async with serving(tmp_path, database_url, example("bot: bot.py"), bot) as (engine, phone, http):
+            speech = utterance(await engine.speech.synthesize(words, voice=CUSTOMER_VOICE))
+            _, queued = await dispatch(http, profile="tables", payload={})
+            line = await phone.rung()
+            await line.answer()
+            await until(lambda: len(model.replies) == 1)
+            engine.clock.open(line.wire, lambda event: None, listen=False).playout.add(speech)
+            await until(lambda: speech.complete)
+            await line.hangup()
+            (attempt,) = (await ended(http, queued["id"]))["attempts"]
+    said = [(turn["role"], turn["text"] or turn["tool_name"]) for turn in attempt["turns"]]
+    assert ("caller", words) in said and ("tool", "do_not_call") in said and ("agent", "Sorry.") not in said
