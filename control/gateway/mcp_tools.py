@@ -10,6 +10,7 @@ from haanji.pipeline.actions.mcp_client import McpClient
 from haanji.pipeline.actions.tool import Tool
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.steps import OpenStep
 
 log = logging.getLogger(__name__)
 _listed: dict[McpClient, dict[str, Tool]] = {}
@@ -27,7 +28,8 @@ async def all_tools(profile: Profile, settings: Mapping[str, Any]) -> dict[str, 
         except HaanjiError as error:
             raise HaanjiError(f"{profile.name}: mcp_servers.{name}: {error}") from None
         tools |= served
-    offered = [name for step in spec.flow.steps.values() if step.open for name in step.open.tools]
+    open_steps = (step for step in spec.flow.steps.values() if isinstance(step, OpenStep))
+    offered = [name for step in open_steps for name in step.open.tools]
     faults = [fault for _, fault in profile.policy.problems(tools)]
     faults += [
         f"there is no tool named {name}" for name in (*offered, *(spec.tools or ())) if name not in tools
