@@ -9,7 +9,6 @@ from haanji.pipeline.turns.settings import TurnSettings
 LOOKS_MS = (240, 400, 600)
 LOOK_TIMEOUT_MS = 400
 SURE_OF_A_GUESS = 0.5
-SURE_THROUGH_ECHO = 0.8
 MAX_FALSE_STOPS = 2
 # After this many dips in a row for sounds that were not the caller's words, it takes words to get another.
 MAX_FALSE_DUCKS = 2
@@ -102,12 +101,8 @@ class BargeIn:
         if speech.speaking:
             overdue = speech.waiting and speech.voiced_ms >= limit_ms + LOOK_TIMEOUT_MS
             return "sustained" if overdue and speech.worded_ms < limit_ms else None
-        if not speech.settled() or overlap is Overlap.ECHO:
-            return None
-        # An echo canceller bites into speech that overlaps ours, and can make "oh" of a "no".
-        mangled = self._context.echo_since_ms is not None and confidence < SURE_THROUGH_ECHO
         suspected = unread and self._suspected_at_ms == speech.start_ms
-        return "doubt" if suspected or (mangled and not self._context.assents) else None
+        return "doubt" if suspected and speech.settled() else None
 
     def _look(self) -> None:
         speech = self._speech

@@ -91,7 +91,7 @@ class SpeechInContext:
         return self._continues(self._speech.start_ms)
 
     @property
-    def assents(self) -> bool:
+    def _assents(self) -> bool:
         return understander(*language(self._question)).understand(self._speech.text).answer == "yes"
 
     @property
@@ -150,7 +150,7 @@ class SpeechInContext:
         if self.caller_level.drop_db(self.worded_level_db) > DOUBTFUL_DB:
             return True
         confidence = self._speech.confidence
-        return confidence is not None and confidence < SURE_OF_A_YES and self.assents
+        return confidence is not None and confidence < SURE_OF_A_YES and self._assents
 
     def _is_statement(self, text: str) -> bool:
         speech, count = self._speech, len(set(words(text)))

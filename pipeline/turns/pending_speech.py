@@ -171,7 +171,7 @@ class PendingSpeech:
         if (request := self._requests.pop(flush_id, None)) is None:
             return
         segment = request.segment
-        if text or final:
+        if text or final or segment.text != segment.final_text:
             self._write(segment, text, lang, confidence)
         self.worded_ms = max(self.worded_ms, request.voiced_ms)
         self.recognition_ms = self._agenda.now_ms - request.at_ms
