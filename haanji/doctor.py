@@ -14,7 +14,7 @@ from haanji.pipeline.llm.doctor import check_keys as check_model_keys
 from haanji.pipeline.speech.doctor import check_keys as check_speech_keys
 from haanji.routes import open_accounts
 from haanji.settings import Settings, load_knowledge, load_profiles, load_speech
-from haanji.telephony.carrier.line import describe
+from haanji.telephony.carrier.refusals import describe
 from haanji.telephony.route import RouteError
 from haanji.telephony.sip.check import check_trunk
 

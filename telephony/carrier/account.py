@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,7 +14,8 @@ import aiohttp
 from fastapi import APIRouter, Request, Response
 from starlette.requests import HTTPConnection
 
-from haanji.telephony.carrier.line import CarrierLine, Refused, describe
+from haanji.telephony.carrier.line import CarrierLine
+from haanji.telephony.carrier.refusals import Refused, describe, error_for_status
 from haanji.telephony.carrier.settings import AccountSettings
 from haanji.telephony.events import EndReason
 from haanji.telephony.line import LineInfo
@@ -27,7 +29,6 @@ Handler = Callable[[Request], Awaitable[Response]]
 
 DOWN_S = 30
 CLOSE_S = 3
-BUSY_WAIT_S = 5
 MAX_RECORDING_BYTES = 600_000_000
 """Four hours on two channels."""
 
@@ -42,22 +43,15 @@ class Site:
     record: bool = True
 
 
-def refusal(status: int, detail: str) -> Exception:
-    """What an error status means. Only a 4xx proves that nothing was done, and not every one."""
-    if status == 429:
-        return Refused(EndReason.CONGESTION, detail, BUSY_WAIT_S)
-    return (
-        Refused(EndReason.FAILED, detail)
-        if 400 <= status < 500 and status not in (408, 409)
-        else RouteError(detail)
-    )
-
-
 class Account(ABC, Generic[S]):
+    """The base of every carrier that is driven by an HTTP API. A subclass fills in the abstract methods."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     transfers_warmly: ClassVar[bool] = False
     """Whether the person can hear a summary and accept. Otherwise every transfer is a plain one."""
+    hosts_conversation: ClassVar[bool] = False
+    """Whether the carrier's own agent talks to the caller, so that audio and payload leave the premises."""
 
     def __init__(self, settings: S, site: Site) -> None:
         if settings.caller_id and not site.public_url:
@@ -65,12 +59,21 @@ class Account(ABC, Generic[S]):
         self.settings, self.site = settings, site
         self.router = APIRouter(include_in_schema=False)
         self.lines: dict[str, CarrierLine] = {}
+        self._past_keys: deque[str] = deque(maxlen=1000)
         self._tasks: set[asyncio.Task[None]] = set()
         self._down_until = 0.0
 
     @property
     def healthy(self) -> bool:
         return time.monotonic() >= self._down_until
+
+    def carries_audio(self, profile: str) -> bool:
+        """Whether this profile's calls bring us audio, and so need our own recognition and voice."""
+        return not self.hosts_conversation
+
+    def may_poll(self, since_last_s: float) -> bool:
+        """Whether a line may ask about its call again now. A carrier that limits requests may say no."""
+        return True
 
     async def start(self) -> None:
         self.http = http_session(connector=aiohttp.TCPConnector(limit=0))
@@ -109,6 +112,7 @@ class Account(ABC, Generic[S]):
         )
 
     async def place(self, line: CarrierLine) -> None:
+        """Create the call, and take the route for down for a while if the fault is the account's."""
         try:
             try:
                 async with asyncio.timeout(self.settings.timeout_s):
@@ -139,6 +143,10 @@ class Account(ABC, Generic[S]):
     def key_in(self, request: HTTPConnection) -> str:
         return str(request.path_params["rest"]).removeprefix("/").partition("/")[0]
 
+    def issued(self, key: str) -> bool:
+        """Whether this is the secret in the URLs of a live or recent call."""
+        return key in self.lines or key in self._past_keys
+
     async def download(self, url: str, target: Path, headers: dict[str, str] | None = None) -> Path:
         async with self.http.get(url, headers=headers) as response:
             if response.status != 200:
@@ -161,13 +169,15 @@ class Account(ABC, Generic[S]):
                 return None
             if response.status >= 300:
                 text = " ".join((await response.text(errors="replace")).split())[:200]
-                raise refusal(response.status, f"{self.title} answered {response.status}: {text}")
+                detail = f"{self.title} answered {response.status}: {text}"
+                raise error_for_status(response.status, detail, response.headers.get("Retry-After", ""))
             return dict(await response.json(content_type=None) or {})
 
     def _follow(self, line: CarrierLine) -> None:
         def finished(task: asyncio.Task[None]) -> None:
             self._tasks.discard(task)
             del self.lines[line.key]
+            self._past_keys.append(line.key)
 
         self.lines[line.key] = line
         task = asyncio.create_task(line.follow())

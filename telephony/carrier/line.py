@@ -1,7 +1,5 @@
 """One call at a carrier. Callbacks may come late, twice or never, so every wait has a deadline."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import re
@@ -10,19 +8,18 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import UTC, datetime
 from enum import IntEnum
-from typing import TYPE_CHECKING, Any
+from typing import Any, ClassVar, Protocol
 
+from haanji.telephony.carrier.refusals import PERMANENT_REFUSAL, Refused, describe
+from haanji.telephony.carrier.settings import AccountSettings
 from haanji.telephony.events import Answered, Ended, EndReason, LineEvent, Ringing
 from haanji.telephony.line import Line, LineInfo, TransferSummary
 from haanji.telephony.route import Dial
 
-if TYPE_CHECKING:
-    from haanji.telephony.carrier.account import Account
-
 log = logging.getLogger(__name__)
 
 CONNECT_S = 15
-"""From the answer until the carrier must have reached us."""
+"""How long the carrier may take to reach us, from the answer or from accepting a transfer."""
 RING_GRACE_S = 30
 TRANSFER_RING_S = 25
 SUMMARY_S = 90
@@ -39,23 +36,35 @@ class Stage(IntEnum):
     """The conversation has reached us."""
 
 
-Progress = Stage | Ended | None
+Progress = Stage | Ended | Refused | None
 
 
-class Refused(Exception):
-    """The carrier certainly placed no call. Any other failure leaves that open."""
+class CarrierApi(Protocol):
+    """What a line needs of its `Account`, which documents each of these."""
 
-    def __init__(self, reason: EndReason, detail: str, retry_after_s: float | None = None) -> None:
-        super().__init__(detail)
-        self.ended = Ended(reason, detail, rung=False, retry_after_s=retry_after_s)
+    title: ClassVar[str]
+    transfers_warmly: ClassVar[bool]
 
+    @property
+    def settings(self) -> AccountSettings: ...
 
-def describe(error: BaseException) -> str:
-    return " ".join(str(error).split())[:200] or type(error).__name__
+    def url(self, origin: str, path: str) -> str: ...
+
+    def may_poll(self, since_last_s: float) -> bool: ...
+
+    async def place(self, line: "CarrierLine") -> None: ...
+
+    async def reconcile(self, line: "CarrierLine") -> None: ...
+
+    async def end(self, line: "CarrierLine") -> None: ...
+
+    async def redirect(self, line: "CarrierLine") -> None: ...
+
+    async def stop_recording(self, line: "CarrierLine") -> None: ...
 
 
 class CarrierLine(Line):
-    def __init__(self, account: Account[Any], info: LineInfo, origin: str, dial: Dial | None = None) -> None:
+    def __init__(self, account: CarrierApi, info: LineInfo, origin: str, dial: Dial | None = None) -> None:
         super().__init__(info)
         self.account, self.origin, self.dial = account, origin, dial
         self.key = secrets.token_urlsafe(18)
@@ -71,13 +80,16 @@ class CarrierLine(Line):
         self._loop = asyncio.get_running_loop()
         self._deadline: asyncio.TimerHandle | None = None
         self._news = asyncio.Event()
+        self._polled_at = self._loop.time()
+        self._refused_permanently = False
 
     def url(self, path: str) -> str:
         """Where the carrier reports on this call."""
         return self.account.url(self.origin, f"{path}/{self.key}")
 
     def report(self) -> dict[str, Any]:
-        return {"provider_id": self.provider_id}
+        refusal = {PERMANENT_REFUSAL: True} if self._refused_permanently else {}
+        return {"provider_id": self.provider_id, **refusal}
 
     def emit(self, event: LineEvent) -> None:
         if isinstance(event, Ended) and not self.ended.done():
@@ -109,6 +121,9 @@ class CarrierLine(Line):
         if provider_id and provider_id != self.provider_id:
             self.provider_id = provider_id
             self._news.set()
+        if isinstance(progress, Refused):
+            self._refused_permanently |= progress.permanent and not self.ended.done()
+            progress = progress.ended
         if isinstance(progress, Ended):
             self.over = True
             unheard = progress.reason is EndReason.CALLER_HANGUP and self.stage is not Stage.CONNECTED
@@ -140,21 +155,19 @@ class CarrierLine(Line):
             return False
         self.transfer_target = target
         self.transfer_summary = summary = summary if self.account.transfers_warmly else None
-        if not await self.hand_over():
+        if not await self.start_transfer():
             self.transfer_target = ""
             return False
-        # With no word of a failure by then, a person may well be talking to the caller: leave them be.
         give_up_at = self._loop.time() + TRANSFER_RING_S + RING_GRACE_S + (SUMMARY_S if summary else 0)
         while self.transfer_target and not self.ended.done():
-            if await self._nap(give_up_at - self._loop.time()):
+            if await self._wait_for_news(give_up_at - self._loop.time()):
                 continue
-            if summary:  # Nobody can have accepted without our knowing.
-                self.emit(Ended(EndReason.LOST, f"{self.account.title} never said how the transfer ended"))
-            else:
-                self.transferred()
+            # A person may be talking to the caller, so the call is left up. A warm transfer we would know of.
+            self.over = self.over or not summary
+            self.emit(Ended(EndReason.LOST, f"{self.account.title} never said how the transfer ended"))
         return self.ended.done() and self.ended.result().reason is EndReason.TRANSFERRED
 
-    async def hand_over(self) -> bool:
+    async def start_transfer(self) -> bool:
         """Have the carrier ring `transfer_target`. False if it will not."""
         return False
 
@@ -172,14 +185,16 @@ class CarrierLine(Line):
         if self.recorded and self.ended.result().reason is EndReason.TRANSFERRED:
             await self._request("stop a recording", self.account.stop_recording)
         give_up_at = self._loop.time() + LINGER_S
-        while not await self._put_down() and self._loop.time() < give_up_at:
-            await self._nap(self.account.settings.poll_s * 3)
+        while not await self._end_at_carrier() and self._loop.time() < give_up_at:
+            await self._wait_for_news(self.account.settings.poll_s * 3)
 
     async def check(self) -> None:
         """Find out what a lost callback would have said."""
-        await self._request("ask about a call", self.account.reconcile)
+        if self.account.may_poll(self._loop.time() - self._polled_at):
+            self._polled_at = self._loop.time()
+            await self._request("ask about a call", self.account.reconcile)
 
-    async def _request(self, purpose: str, send: Callable[[CarrierLine], Awaitable[None]]) -> bool:
+    async def _request(self, purpose: str, send: Callable[["CarrierLine"], Awaitable[None]]) -> bool:
         try:
             async with asyncio.timeout(self.account.settings.timeout_s):
                 await send(self)
@@ -195,11 +210,11 @@ class CarrierLine(Line):
             await self.account.place(self)
         except Refused as refused:
             log.warning("%s placed no call: %s", title, refused)
-            self.advance(refused.ended)
+            self.advance(refused)
         except Exception as error:
             log.warning("%s may have placed the call, so it is not repeated: %s", title, describe(error))
 
-    async def _put_down(self) -> bool:
+    async def _end_at_carrier(self) -> bool:
         self._news.clear()
         if not (self.over or self.provider_id):
             await self.check()
@@ -207,7 +222,7 @@ class CarrierLine(Line):
             self.over = True
         return self.over
 
-    async def _nap(self, seconds: float) -> bool:
+    async def _wait_for_news(self, seconds: float) -> bool:
         """False if no news came in that time."""
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):

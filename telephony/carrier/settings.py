@@ -94,6 +94,11 @@ class ExotelSettings(CarrierSettings):
     chunk_ms: int = Field(
         200, ge=20, le=400, multiple_of=20, description="Audio in each message. Less answers sooner."
     )
+    polls_per_minute: float = Field(
+        60,
+        gt=0,
+        description="How many of the account's 200 requests a minute each worker may spend on polling.",
+    )
 
     @model_validator(mode="after")
     def _guards_incoming_calls(self) -> Self:

@@ -9,8 +9,9 @@ import orjson
 from fastapi import HTTPException, Request, Response
 from pydantic import SecretStr
 
-from haanji.telephony.carrier.account import Account, Site, refusal
-from haanji.telephony.carrier.line import CarrierLine, Refused, describe
+from haanji.telephony.carrier.account import Account, Site
+from haanji.telephony.carrier.line import CarrierLine
+from haanji.telephony.carrier.refusals import Refused, describe, error_for_status
 from haanji.telephony.carrier.settings import RetellSettings
 from haanji.telephony.events import EndReason
 from haanji.telephony.line import LineInfo
@@ -35,6 +36,7 @@ def agent_name(profile: str, lang: str) -> str:
 class RetellAccount(Account[RetellSettings]):
     name = "retell"
     title = "Retell"
+    hosts_conversation = True
 
     def __init__(self, settings: RetellSettings, site: Site, key: SecretStr | None) -> None:
         super().__init__(settings, site)
@@ -80,7 +82,7 @@ class RetellAccount(Account[RetellSettings]):
         try:
             body = await (await request).read()
         except APIStatusError as error:
-            raise refusal(error.status_code, f"Retell says: {describe(error)}") from None
+            raise error_for_status(error.status_code, f"Retell says: {describe(error)}") from None
         except APIConnectionError as error:
             if isinstance(error.__cause__, ReplyTooLarge):
                 raise RouteError(str(error.__cause__)) from None
@@ -100,6 +102,7 @@ class RetellAccount(Account[RetellSettings]):
     async def place(self, line: CarrierLine) -> None:
         """The idempotency key makes it safe to ask again. Once in doubt, no refusal proves anything."""
         assert line.dial
+        was_cached = agent_name(line.dial.profile, line.dial.lang) in self._agents
         await self._know_agent(line.dial)
         for tries in range(CREATE_TRIES):
             try:
@@ -108,6 +111,7 @@ class RetellAccount(Account[RetellSettings]):
             except Exception as error:
                 if isinstance(error, Refused) and not tries:
                     self._agents.clear()  # The agent may have been deleted and made anew.
+                    error.permanent = error.permanent and not was_cached
                     raise
                 if tries == CREATE_TRIES - 1 or line.provider_id or line.ended.done():
                     raise RouteError(describe(error)) from None

@@ -23,7 +23,18 @@ _REASONS = {
     EndReason.PROVIDER_FAILED: ("error_asr", "error_retell"),
 }
 _REASON_OF = {word: reason for reason, words in _REASONS.items() for word in words}
-_NEVER_DIALLED = ("concurrency_limit_reached", "no_valid_payment")
+_REFUSALS = frozenset(
+    {"concurrency_limit_reached", "no_valid_payment", "credit_exhausted", "budget_reached"}
+    | {"network_blocked", "telephony_provider_permission_denied", "sip_routing_error"}
+)
+"""These come before any ring, unless they cut off a call that was up."""
+
+
+def was_answered(call: Mapping[str, Any]) -> bool:
+    """Retell does not say which status a refusal has, so `ended` alone is no proof."""
+    if call.get("disconnection_reason") in _REFUSALS:
+        return bool(call.get("duration_ms")) and call.get("call_status") == "ended"
+    return call.get("call_status") in ("ongoing", "ended")
 
 
 def ending_of(call: Mapping[str, Any], *, answered: bool) -> Ended | None:
@@ -31,7 +42,7 @@ def ending_of(call: Mapping[str, Any], *, answered: bool) -> Ended | None:
     if call.get("call_status") not in ("ended", "not_connected", "error"):
         return None
     word = str(call.get("disconnection_reason") or call["call_status"])
-    return Ended(_REASON_OF.get(word, EndReason.FAILED), word, rung=answered or word not in _NEVER_DIALLED)
+    return Ended(_REASON_OF.get(word, EndReason.FAILED), word, rung=answered or word not in _REFUSALS)
 
 
 def transcript_of(call: Mapping[str, Any]) -> HostedTranscript:

@@ -7,7 +7,7 @@ from typing import Any
 from haanji.telephony.carrier.line import CarrierLine, Stage
 from haanji.telephony.events import Ended, EndReason, HostedTranscript, ToolRequested
 from haanji.telephony.line import HostedLine
-from haanji.telephony.retell.calls import ending_of, transcript_of
+from haanji.telephony.retell.calls import ending_of, transcript_of, was_answered
 
 LONGEST_CALL_S = 14_400
 
@@ -19,9 +19,7 @@ class RetellLine(CarrierLine, HostedLine):
         """Take in a call object, from a webhook, a tool request or a poll."""
         self.advance(None, call["call_id"])
         transcript = transcript_of(call)
-        if self.stage is not Stage.CONNECTED and (
-            transcript.turns or call.get("call_status") in ("ongoing", "ended")
-        ):
+        if self.stage is not Stage.CONNECTED and (transcript.turns or was_answered(call)):
             self.connected()
             self.expect(LONGEST_CALL_S, Ended(EndReason.LOST, "Retell never said how the call ended"))
         if ended := ending_of(call, answered=self.stage is Stage.CONNECTED):

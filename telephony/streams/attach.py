@@ -12,7 +12,8 @@ import orjson
 from fastapi import WebSocket
 
 from haanji.telephony.carrier.account import Account
-from haanji.telephony.carrier.line import CarrierLine, Stage, describe
+from haanji.telephony.carrier.line import CarrierApi, CarrierLine, Stage
+from haanji.telephony.carrier.refusals import describe
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.line import LineInfo
 from haanji.telephony.route import Dial
@@ -27,15 +28,15 @@ MALFORMED = (ValueError, LookupError, TypeError, AttributeError)
 
 
 class SocketLine(CarrierLine):
-    """Closing its socket is the hang-up, as nothing follows the stream in what the carrier was told."""
+    """A call that reaches us over a WebSocket. Closing that hangs up, as nothing follows the stream."""
 
-    def __init__(self, account: Account[Any], info: LineInfo, origin: str, dial: Dial | None = None) -> None:
+    def __init__(self, account: CarrierApi, info: LineInfo, origin: str, dial: Dial | None = None) -> None:
         super().__init__(account, info, origin, dial)
         self.socket: DirectProtocol | None = None
         self.token = secrets.token_urlsafe(18)
         """Admits one socket, once."""
 
-    def call_back(self) -> None:
+    def resume_after_transfer(self) -> None:
         """The transfer failed, so admit one more socket."""
         self.detach(self.socket)
         self.token = self.token or secrets.token_urlsafe(18)
@@ -58,6 +59,11 @@ class SocketLine(CarrierLine):
             if not self.transfer_target:
                 self.advance(Ended(EndReason.CALLER_HANGUP))
 
+    def close_socket(self) -> None:
+        if socket := self.socket:
+            socket.finish()
+            self.detach(socket)
+
     def release(self) -> None:
         if self.socket:
             self.socket.finish()
@@ -69,7 +75,7 @@ class SocketLine(CarrierLine):
         if self.socket is None and (self.dial or self.transfer_target):
             await super().check()
 
-    async def hand_over(self) -> bool:
+    async def start_transfer(self) -> bool:
         # If the stream has gone, the request did arrive.
         return await self._request("transfer a call", self.account.redirect) or self.socket is None
 

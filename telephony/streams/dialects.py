@@ -26,6 +26,8 @@ class Dialect:
     checkpoints: bool = False
     """Marks are `checkpoint`, answered by `playedStream`."""
     says_stop: bool = False
+    least_audio_ms: int = 0
+    """A message with less audio may be played distorted."""
 
     def around_audio(self, stream_id: str) -> tuple[bytes, bytes]:
         """What goes before and after the base64, so that no packet needs a JSON encoder."""
@@ -55,5 +57,9 @@ PLIVO = Dialect(
 )
 VOBIZ = replace(PLIVO, says_stop=True)
 EXOTEL = Dialect(
-    "stream_sid", "call_sid", lambda samples: samples.tobytes(), lambda audio: np.frombuffer(audio, np.int16)
+    "stream_sid",
+    "call_sid",
+    lambda samples: samples.tobytes(),
+    lambda audio: np.frombuffer(audio, np.int16),
+    least_audio_ms=200,
 )

@@ -1,6 +1,7 @@
 """Exotel AgentStream. It signs nothing, so URLs that cannot be guessed and a password stand in."""
 
 import hmac
+import time
 from collections.abc import Mapping
 from typing import Any
 
@@ -10,7 +11,8 @@ import phonenumbers
 from fastapi import HTTPException, Request, Response, WebSocket
 
 from haanji.telephony.carrier.account import Account, Site
-from haanji.telephony.carrier.line import CarrierLine, Refused, Stage
+from haanji.telephony.carrier.line import CarrierLine, Stage
+from haanji.telephony.carrier.refusals import Refused
 from haanji.telephony.carrier.settings import ExotelSettings
 from haanji.telephony.carrier.statuses import progress_of
 from haanji.telephony.events import EndReason
@@ -34,11 +36,18 @@ class ExotelAccount(Account[ExotelSettings]):
                 settings.api_key, settings.api_token.get_secret_value()
             )
         }
+        self._polls_resume_at = 0.0
         self.serve("/exotel/status", self._status)
         self.router.add_api_websocket_route("/exotel/stream{rest:path}", self._socket)
 
     def new_line(self, profile: str, info: LineInfo, origin: str, dial: Dial | None) -> CarrierLine:
         return StreamLine(self, info, origin, dial, EXOTEL, self.settings.chunk_ms)
+
+    def may_poll(self, since_last_s: float) -> bool:
+        """Polls count against the same limit as new calls, so the more phones ring, the rarer they are."""
+        ringing = sum(line.stage < Stage.CONNECTED for line in self.lines.values())
+        due = since_last_s >= 60 * ringing / self.settings.polls_per_minute
+        return due and time.monotonic() >= self._polls_resume_at
 
     async def create(self, line: CarrierLine) -> None:
         assert isinstance(line, SocketLine)
@@ -69,7 +78,12 @@ class ExotelAccount(Account[ExotelSettings]):
     async def _api(self, method: str, path: str, form: dict[str, str] | None = None) -> dict[str, Any] | None:
         """Without `.json` in the path, the reply is XML."""
         url = f"{self.settings.api_url}/v1/Accounts/{self.settings.account_sid}/{path}"
-        return await self.request(method, url, data=form, headers=self._login)
+        try:
+            return await self.request(method, url, data=form, headers=self._login)
+        except Refused as refused:
+            if wait_s := refused.ended.retry_after_s:
+                self._polls_resume_at = time.monotonic() + wait_s
+            raise
 
     async def _status(self, request: Request) -> Response:
         if line := self.lines.get(self.key_in(request)):

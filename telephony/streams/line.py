@@ -3,7 +3,7 @@
 from typing import Any
 
 from haanji.media.samples import FRAME_MS
-from haanji.telephony.carrier.account import Account
+from haanji.telephony.carrier.line import CarrierApi
 from haanji.telephony.events import Digit, Ended, EndReason
 from haanji.telephony.line import AudioLine, LineInfo
 from haanji.telephony.route import Dial
@@ -21,7 +21,7 @@ class StreamLine(SocketLine, AudioLine):
 
     def __init__(
         self,
-        account: Account[Any],
+        account: CarrierApi,
         info: LineInfo,
         origin: str,
         dial: Dial | None,
@@ -50,9 +50,8 @@ class StreamLine(SocketLine, AudioLine):
                 self.wire.marked(message["name"])
             case "dtmf" if (key := str(message["dtmf"]["digit"])) in KEYS:
                 self.emit(Digit(key))
-            case "stop" if self.socket:
-                self.socket.finish()
-                self.detach(self.socket)
+            case "stop":
+                self.close_socket()
 
     def release(self) -> None:
         if self.socket and self._dialect.says_stop:

@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable
 
 from haanji.media.buffered import BufferedWire
-from haanji.media.samples import FRAME_MS, Samples
+from haanji.media.samples import FRAME_MS, SILENCE, Samples
 from haanji.telephony.streams.dialects import Dialect
 
 MARK_EVERY_MS = 200
@@ -18,6 +18,7 @@ class StreamWire(BufferedWire):
         self.packets_received = 0
         self._dialect = dialect
         self._chunk_frames = chunk_ms // FRAME_MS
+        self._least_frames = min(chunk_ms, dialect.least_audio_ms) // FRAME_MS
         self._write: Callable[..., None] | None = None
         self._chunk: list[bytes] = []
         self._now_ms = self._began_ms = self._marked_ms = self._played_ms = 0
@@ -62,6 +63,8 @@ class StreamWire(BufferedWire):
             return
         messages = []
         if self._chunk:
+            while len(self._chunk) < self._least_frames:
+                self._chunk.append(self._dialect.encode(SILENCE))
             messages.append(self._before + b2a_base64(b"".join(self._chunk), newline=False) + self._after)
             self._chunk.clear()
         unmarked_ms = self.sent_ms - self._marked_ms

@@ -5,13 +5,13 @@ import time
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import Element
 
 import aiohttp
 
-from haanji.telephony.carrier.account import BUSY_WAIT_S, Account, Site, refusal
-from haanji.telephony.carrier.line import CarrierLine, Refused, Stage
+from haanji.telephony.carrier.account import Account, Site
+from haanji.telephony.carrier.line import CarrierLine, Stage
 from haanji.telephony.carrier.markup import document
+from haanji.telephony.carrier.refusals import BUSY_WAIT_S, Refused, error_for_status
 from haanji.telephony.carrier.settings import TwilioSettings
 from haanji.telephony.carrier.statuses import progress_of
 from haanji.telephony.events import Ended, EndReason
@@ -23,7 +23,7 @@ from haanji.telephony.streams.line import StreamLine
 from haanji.telephony.twilio import twiml
 from haanji.telephony.twilio.gather import GatherLine
 from haanji.telephony.twilio.relay import RelayLine
-from haanji.telephony.twilio.webhooks import Webhooks
+from haanji.telephony.twilio.webhooks import Webhooks, connect
 
 BAD_NUMBER = (21211, 21217)
 BLOCKED = 21216
@@ -31,6 +31,10 @@ FULL = (10004, 20429, 22005)
 NOT_FOR_THIS_NUMBER = (21214, 21215)
 ALREADY_OVER = (20404, 21220)
 CLOCK_SKEW = timedelta(seconds=2)
+TRIAL = (
+    "this is a trial account. A new trial runs only Twilio's own templates and strips <Stream>, "
+    "and an older one rings only verified numbers. Upgrade the account in Twilio's console"
+)
 
 
 class TwilioAccount(Account[TwilioSettings]):
@@ -67,11 +71,8 @@ class TwilioAccount(Account[TwilioSettings]):
         line.recorded = self.site.record and self.settings.record
         return line
 
-    def connect(self, line: SocketLine) -> list[Element]:
-        if not isinstance(line, RelayLine):
-            return [twiml.stream(line)]
-        record = [twiml.recording()] if line.recorded and line.stage is not Stage.CONNECTED else []
-        return [*record, twiml.relay(line, self.settings, line.lang)]
+    def carries_audio(self, profile: str) -> bool:
+        return self.settings.mode_for(profile) == "stream"
 
     async def create(self, line: CarrierLine) -> None:
         assert line.dial
@@ -79,7 +80,7 @@ class TwilioAccount(Account[TwilioSettings]):
             raise Refused(EndReason.CONGESTION, "Twilio's queue is still long", wait_s)
         options: dict[str, Any] = {}
         if isinstance(line, SocketLine):  # Inline, the answer needs no request to us before the stream opens.
-            options["twiml"] = document(*self.connect(line))
+            options["twiml"] = document(*connect(line, self.settings))
         else:
             options["url"] = f"{line.url('/twilio/turn')}?n=0{twiml.RETRIES}"
         if self.settings.detect_machines:  # Unless it is asynchronous, the caller hears dead air meanwhile.
@@ -117,6 +118,10 @@ class TwilioAccount(Account[TwilioSettings]):
             call = ours[0]
         line.advance(progress_of(call.status), call.sid)
         self._leave_queue(line, (datetime.now(UTC) - line.began_at).total_seconds())
+        if line.transfer_target and not line.transfer_summary:
+            legs = await self._client.calls.list_async(parent_call_sid=line.provider_id, limit=5)
+            if line.transfer_target and any(leg.status == "in-progress" for leg in legs):
+                line.transferred()
 
     def _leave_queue(self, line: CarrierLine, wait_s: float) -> None:
         """Twilio queues a call for up to a day, so it could ring in quiet hours."""
@@ -146,11 +151,9 @@ class TwilioAccount(Account[TwilioSettings]):
             raise _explained(error) from None
         if account.status != "active":
             raise RouteError(f"the account is {account.status}")
-        return (
-            "a trial account, which rings only verified numbers"
-            if account.type == "Trial"
-            else "the account is active"
-        )
+        if account.type == "Trial":
+            raise RouteError(TRIAL)
+        return "the account is active"
 
     async def stop_recording(self, line: CarrierLine) -> None:
         await self._client.calls(line.provider_id).recordings("Twilio.CURRENT").update_async(status="stopped")
@@ -183,12 +186,14 @@ def _explained(error: Exception) -> Exception:
     if not isinstance(error, TwilioRestException):
         return error
     detail = f"Twilio answered {error.status}, error {error.code}: {error.msg}"
-    if not isinstance(plain := refusal(error.status, detail), Refused):
+    if not isinstance(plain := error_for_status(error.status, detail), Refused):
         return plain
+    if "trial account" in error.msg.lower():
+        return Refused(EndReason.FAILED, f"{TRIAL} ({detail})", permanent=True)
     if error.code in FULL:
         return Refused(EndReason.CONGESTION, detail, BUSY_WAIT_S)
     if error.code in NOT_FOR_THIS_NUMBER:  # Another route may serve it, and this one is not down.
-        return Refused(EndReason.UNREACHABLE, detail)
+        return Refused(EndReason.UNREACHABLE, detail, permanent=True)
     if error.code in BAD_NUMBER or error.code == BLOCKED:
         return Refused(EndReason.BLOCKED if error.code == BLOCKED else EndReason.BAD_NUMBER, detail)
     return plain

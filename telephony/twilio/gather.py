@@ -60,7 +60,7 @@ class GatherLine(CarrierLine, TextLine):
         """The page is written on the loop's next pass, so a hang-up or transfer that follows is in it."""
         self._ready.set()
 
-    async def hand_over(self) -> bool:
+    async def start_transfer(self) -> bool:
         return self._unfinished
 
     def release(self) -> None:

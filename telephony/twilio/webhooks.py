@@ -1,9 +1,6 @@
 """Twilio's requests and sockets. Each is checked against its signature before anything else."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl
 from xml.etree.ElementTree import Element
 
@@ -12,9 +9,10 @@ from starlette.datastructures import ImmutableMultiDict
 from starlette.requests import HTTPConnection
 from twilio.request_validator import RequestValidator
 
-from haanji.telephony.carrier.account import Handler
-from haanji.telephony.carrier.line import CarrierLine
+from haanji.telephony.carrier.account import Account, Handler
+from haanji.telephony.carrier.line import CarrierLine, Stage
 from haanji.telephony.carrier.markup import reply, verb
+from haanji.telephony.carrier.settings import TwilioSettings
 from haanji.telephony.carrier.statuses import progress_of
 from haanji.telephony.events import Ended, EndReason, MachineDetected
 from haanji.telephony.line import ACCEPT_KEY, LineInfo
@@ -22,9 +20,6 @@ from haanji.telephony.streams.attach import Message, SocketLine, serve_socket, w
 from haanji.telephony.twilio import twiml
 from haanji.telephony.twilio.gather import GatherLine
 from haanji.telephony.twilio.relay import RelayLine
-
-if TYPE_CHECKING:
-    from haanji.telephony.twilio.account import TwilioAccount
 
 Fields = ImmutableMultiDict[str, str]
 Page = list[Element]
@@ -38,8 +33,16 @@ _SIP_ENDINGS = {
 }
 
 
+def connect(line: SocketLine, settings: TwilioSettings) -> Page:
+    """The TwiML that has Twilio open this line's socket."""
+    if not isinstance(line, RelayLine):
+        return [twiml.stream(line)]
+    record = [twiml.recording()] if line.recorded and line.stage is not Stage.CONNECTED else []
+    return [*record, twiml.relay(line, settings, line.lang)]
+
+
 class Webhooks:
-    def __init__(self, account: TwilioAccount) -> None:
+    def __init__(self, account: Account[TwilioSettings]) -> None:
         self._account = account
         self._validator = RequestValidator(account.settings.auth_token.get_secret_value())
         transfer_pages = self.summary, self.accepted, self.bridged, self.dialled
@@ -74,7 +77,7 @@ class Webhooks:
         if isinstance(line, GatherLine):
             return await line.turn(0, fields)
         if isinstance(line, SocketLine):
-            return account.connect(line)
+            return connect(line, account.settings)
         return [verb("Reject", reason="busy" if profile else "rejected")]
 
     async def status(self, request: Request, fields: Fields) -> Page:
@@ -129,8 +132,8 @@ class Webhooks:
         elif isinstance(line, GatherLine):
             return await line.resume(fields)
         elif isinstance(line, SocketLine) and line.transfer_target:
-            line.call_back()
-            return self._account.connect(line)
+            line.resume_after_transfer()
+            return connect(line, self._account.settings)
         return [verb("Hangup")]
 
     async def ended(self, request: Request, fields: Fields) -> Page:

@@ -10,6 +10,7 @@ import json
 from base64 import b64decode, b64encode
 from collections import deque
 from contextlib import suppress
+from typing import NamedTuple
 from xml.etree.ElementTree import fromstring
 
 import aiohttp
@@ -35,11 +36,20 @@ def oversized():
     return web.Response(body=body, content_type="application/json", headers={"Content-Encoding": "gzip"})
 
 
+class Refusal(NamedTuple):
+    """The carrier accepts the request, and then ends the call with this cause before any ring."""
+
+    cause: str
+    code: int | None = None
+    status: str = "failed"
+
+
 class Carrier:
     """Set `engine_url` once the engine is up.
 
     `callbacks` is `prompt`, `lost`, or `disorderly`: held to the end, then sent backwards and twice each.
-    `faults` holds what to do with each next create: a response, or `hang` to place the call and never reply.
+    `faults` holds what to do with each next create: a response, a `Refusal`, or `hang` to place the call
+    and never reply.
     """
 
     def __init__(self, port=0, callbacks="prompt"):
@@ -107,6 +117,9 @@ class Carrier:
         if isinstance(fault, web.Response):
             return fault
         call = make_call()
+        if isinstance(fault, Refusal):
+            self.spawn(call.refuse(fault))
+            return respond(call)
         await call.ring()  # So the first callback comes before the response.
         if fault == "hang":
             await asyncio.Event().wait()
@@ -179,7 +192,7 @@ class Call(AudioLine):
         self.streaming = False
         self.documents = []
         self.transferred_to = None
-        self.transfer_answers = True
+        self.transfer_answers = self.reports_transfer = True
         self.hung_up_by = None
         self._held = []
         self._script = None

@@ -1,4 +1,7 @@
-"""Retell's API and webhooks. A call walks the published flow; the test plays the model that picks edges."""
+"""Retell's API and webhooks. A call walks the published flow; the test plays the model that picks edges.
+
+The disconnection reasons are retell-sdk's. It does not say which status goes with each, so tests try all.
+"""
 
 import asyncio
 import hmac
@@ -173,6 +176,9 @@ class RetellCall:
         if self.status == "ended" and self.carrier.recordings_ready:
             call["recording_url"] = f"{self.carrier.url}/recording.wav"
         return call
+
+    async def refuse(self, refusal):
+        await self.end(refusal.cause, refusal.status)
 
     async def ring(self):
         self.carrier._ringing.put_nowait(self)

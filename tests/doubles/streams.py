@@ -1,8 +1,18 @@
-"""Plivo, Vobiz and Exotel: their call APIs, their XML and their streams."""
+"""Plivo, Vobiz and Exotel: their call APIs, their XML and their streams.
+
+Sources for the awkward parts:
+- github.com/plivo/plivo-cli, audio-streaming-skill/SKILL.md: a transfer's URL is fetched only once the socket
+  closes (also dograh-hq/dograh PR 564), and the hang-up causes of calls that never ring.
+- github.com/vobiz-ai/Agent-Skills, vobiz-plivo-migration: the V2 and V3 signatures.
+- developer.exotel.com/docs/agentstream/stream-voicebot-applet: at least 3,200 bytes of audio in a message.
+- developer.exotel.com/docs/advanced-config/rate-limiting: 200 requests a minute, then 429 with Retry-After.
+- Exotel's 403 for a number on TRAI's do-not-disturb list is worded as its users' public code shows it.
+"""
 
 import asyncio
 import hmac
 import secrets
+import time
 from base64 import b64decode, b64encode
 
 import numpy as np
@@ -16,11 +26,13 @@ CAUSES = {
     "no-answer": "NO_ANSWER",
     "busy": "USER_BUSY",
     "cancel": "ORIGINATOR_CANCEL",
+    "failed": "NORMAL_TEMPORARY_FAILURE",
 }
 
 
 class PlivoDouble(Carrier):
     name = "plivo"
+    fetches_transfers = True
 
     def settings(self, **more):
         return {"auth_id": ACCOUNT, "auth_token": TOKEN, "api_url": self.url, "caller_id": CALLER_ID} | more
@@ -49,6 +61,9 @@ class PlivoDouble(Carrier):
         call.follow(call.obey(await call.fetch(f"{PUBLIC_URL}/{self.name}/voice")))
         return call
 
+    async def transfer(self, call, url):
+        call.transfer_url = url if self.fetches_transfers else None
+
     async def _create(self, request):
         if request.method == "GET":
             return web.json_response({"calls": []})
@@ -63,14 +78,13 @@ class PlivoDouble(Carrier):
         live = call.status == "in-progress"
         if request.method == "GET" and call.ended.done():
             record = {"hangup_cause": CAUSES[call.status], "hangup_cause_name": call.cause_name}
+            record["hangup_cause_code"] = call.cause_code
             if (self.name, request.match_info["kind"]) == ("vobiz", "cdr"):
                 return web.json_response({"success": True, "data": {"uuid": call.sid, **record}})
             if (self.name, request.match_info["kind"]) == ("plivo", "Call"):
                 return web.json_response({"call_uuid": call.sid, **record})
         if request.method == "POST" and live:
-            document = await call.fetch((await request.json())["aleg_url"])
-            await call.stop_script()
-            call.follow(call.obey(document))
+            await self.transfer(call, (await request.json())["aleg_url"])
             return web.json_response({"message": "call transferred"}, status=202)
         if request.method == "DELETE" and (
             self.name == "vobiz" or live == (request.match_info["kind"] == "Call")
@@ -81,7 +95,22 @@ class PlivoDouble(Carrier):
 
 
 class VobizDouble(PlivoDouble):
+    """`signature` is `V3`, `V2`, or None for an account that signs nothing."""
+
     name = "vobiz"
+    signature = "V3"
+
+    def sign(self, url, fields):
+        if self.signature == "V2":
+            digest = hmac.digest(TOKEN.encode(), f"{url}123".encode(), "sha256")
+            return {"X-Vobiz-Signature-V2": b64encode(digest).decode(), "X-Vobiz-Signature-V2-Nonce": "123"}
+        return super().sign(url, fields) if self.signature else {}
+
+    async def transfer(self, call, url):
+        """No source says that Vobiz waits for the socket to close, so this one does not."""
+        document = await call.fetch(url)
+        await call.stop_script()
+        call.follow(call.obey(document))
 
     def admits(self, request):
         return (request.headers.get("X-Auth-ID"), request.headers.get("X-Auth-Token")) == (ACCOUNT, TOKEN)
@@ -91,7 +120,11 @@ class VobizDouble(PlivoDouble):
 
 
 class PlivoCall(Call):
-    cause_name = None
+    cause_name = cause_code = transfer_url = None
+
+    async def refuse(self, refusal):
+        self.cause_name, self.cause_code = refusal.cause, refusal.code
+        await self.finish(refusal.status)
 
     def fields(self):
         ends = (self.info.local, self.info.remote) if self.request else (self.info.remote, self.info.local)
@@ -107,8 +140,14 @@ class PlivoCall(Call):
             await self.fetch(self.request["ring_url"], CallStatus=status, Event="Ring")
         elif self.request and status in CAUSES:
             shown = "completed" if self.carrier.name == "vobiz" else status
+            cause = {"HangupCauseName": self.cause_name, "HangupCauseCode": self.cause_code}
+            cause = {name: str(value) for name, value in cause.items() if value}
             await self.fetch(
-                self.request["hangup_url"], CallStatus=shown, HangupCause=CAUSES[status], Event="Hangup"
+                self.request["hangup_url"],
+                CallStatus=shown,
+                HangupCause=CAUSES[status],
+                Event="Hangup",
+                **cause,
             )
 
     async def answered(self):
@@ -127,12 +166,15 @@ class PlivoCall(Call):
         await self.stream(
             verb.text, {}, [{"event": "start", "start": {"streamId": "s1", "callId": self.sid}}]
         )
+        url, self.transfer_url = self.transfer_url, None
+        return url and await self.fetch(url)
 
     async def do_dial(self, verb):
         if not self.transfer_answers:
             return await self.fetch(verb.get("action"), DialStatus="busy")
         self.transferred_to = verb[0].text
-        await self.fetch(verb.get("callbackUrl"), DialAction="answer")
+        if self.reports_transfer:
+            await self.fetch(verb.get("callbackUrl"), DialAction="answer")
         return await asyncio.Future()
 
     def on_stream_message(self, message):
@@ -163,7 +205,23 @@ class PlivoCall(Call):
         self.post({"event": "playedStream", "name": name})
 
 
+def exotel_error(status, message, **headers):
+    body = {"RestException": {"Status": status, "Message": message}}
+    return web.json_response(body, status=status, headers=headers)
+
+
 class ExotelDouble(Carrier):
+    def __init__(self, **options):
+        super().__init__(**options)
+        self.requests = []
+        """When each request came."""
+
+    def over_limit(self):
+        self.requests.append(time.monotonic())
+        if sum(at > time.monotonic() - 60 for at in self.requests) > 200:
+            return exotel_error(429, "Rate limit exceeded. Try again in 30 seconds.", **{"Retry-After": "30"})
+        return None
+
     def settings(self, **more):
         login = {
             "account_sid": ACCOUNT,
@@ -194,6 +252,8 @@ class ExotelDouble(Carrier):
         return call
 
     async def _create(self, request):
+        if (refusal := self.over_limit()) is not None:
+            return refusal
         form = await request.post()
         assert len(form["StreamUrl"]) <= 600
         return await self.create(
@@ -202,6 +262,8 @@ class ExotelDouble(Carrier):
         )
 
     async def _call(self, request):
+        if (refusal := self.over_limit()) is not None:
+            return refusal
         if call := self.calls.get(request.match_info["sid"].lstrip("/")):
             return web.json_response({"Call": {"Sid": call.sid, "Status": call.status}})
         return web.json_response({"Calls": []})
@@ -236,7 +298,7 @@ class ExotelCall(Call):
         assert message["stream_sid"] == "s1"
         if message["event"] == "media":
             audio = b64decode(message["media"]["payload"])
-            assert len(audio) % 320 == 0
+            assert len(audio) % 320 == 0 and len(audio) >= 3200
             self.wire.add_audio(np.frombuffer(audio, "<i2"))
         elif message["event"] == "mark":
             self.wire.add(message["mark"]["name"])

@@ -1,4 +1,7 @@
-"""Twilio's Calls API, its reading of TwiML, Media Streams and ConversationRelay."""
+"""Twilio's Calls API, its reading of TwiML, Media Streams and ConversationRelay.
+
+A trial account follows twilio.com/docs/usage/trials/try-out-voice. Its 400 is worded as users report it.
+"""
 
 import asyncio
 import hmac
@@ -14,6 +17,10 @@ from tests.doubles.carrier import CALLER, CALLER_ID, PUBLIC_URL, Call, Carrier, 
 
 ACCOUNT = "AC" + "1" * 32
 TOKEN = "test-token"
+TRIAL_REFUSAL = (
+    "Invalid or disallowed parameters provided - trial accounts have limited parameter access, "
+    "upgrade your account to unlock full functionality"
+)
 EVENTS = {"initiated": "initiated", "ringing": "ringing", "in-progress": "answered"}
 
 
@@ -27,6 +34,7 @@ class TwilioDouble(Carrier):
     """With `queue_ms`, calls stay queued. Recordings are `processing` while `recordings_ready` is false."""
 
     queue_ms = None
+    trial = False
     recordings_ready = True
     characters_per_second = 1500
 
@@ -65,10 +73,15 @@ class TwilioDouble(Carrier):
         return call
 
     async def _account(self, request):
-        return web.json_response({"sid": ACCOUNT, "status": "active", "type": "Full"})
+        return web.json_response(
+            {"sid": ACCOUNT, "status": "active", "type": "Trial" if self.trial else "Full"}
+        )
 
     async def _create(self, request):
         form = await request.post()
+        if self.trial:
+            self.creates += 1
+            return error(400, 0, TRIAL_REFUSAL)
         if len(form.get("Twiml", "")) > 4000:
             return error(400, 32018, "Twiml is too long")
         return await self.create(
@@ -77,6 +90,9 @@ class TwilioDouble(Carrier):
         )
 
     async def _list(self, request):
+        if parent := self.calls.get(request.query.get("ParentCallSid")):
+            seen = parent.transferred_to and parent.lists_transfer
+            return _page("calls", [{"sid": "CAchild", "status": "in-progress"}] if seen else [])
         wanted = (request.query["To"], request.query["From"])
         calls = [
             call for call in reversed(self.calls.values()) if (call.info.remote, call.info.local) == wanted
@@ -127,7 +143,7 @@ class TwilioCall(Call):
         super().__init__(carrier, f"CA{secrets.token_hex(16)}", remote, local, request)
         self.created_at = datetime.now(UTC)
         self.recording = None
-        self.repeats_requests = False
+        self.repeats_requests = self.lists_transfer = False
         self.person_keys, self.whispered = "", []
         self.spoken = []
         self.unspoken = ""
@@ -234,7 +250,8 @@ class TwilioCall(Call):
             self.transferred_to = verb[0].text
             return await asyncio.Future()
         self.transferred_to = verb[0].text
-        await self.fetch(verb[0].get("statusCallback"), CallSid="CAchild", ParentCallSid=self.sid)
+        if self.reports_transfer:
+            await self.fetch(verb[0].get("statusCallback"), CallSid="CAchild", ParentCallSid=self.sid)
         return await asyncio.Future()
 
     async def _screen(self, url):

@@ -2,20 +2,24 @@
 
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
+from functools import partial
 
 from fastapi import FastAPI
+from pydantic import SecretStr
 
 from haanji.connections import serving
 from haanji.settings import HttpSettings
 from haanji.telephony.carrier import settings
 from haanji.telephony.carrier.account import Site
 from haanji.telephony.events import Answered
+from haanji.telephony.retell.account import RetellAccount
 from haanji.telephony.route import Dial
 from haanji.telephony.streams.exotel import ExotelAccount
 from haanji.telephony.streams.plivo import PlivoAccount, VobizAccount
 from haanji.telephony.twilio.account import TwilioAccount
 from haanji.web import listen
 from tests.doubles.carrier import CALLER, PUBLIC_URL
+from tests.doubles.retell import KEY, RetellDouble
 from tests.doubles.streams import ExotelDouble, PlivoDouble, VobizDouble
 from tests.doubles.twilio import TwilioDouble
 from tests.support import until
@@ -26,6 +30,7 @@ KINDS = {
     "vobiz": (VobizDouble, VobizAccount, settings.VobizSettings),
     "exotel": (ExotelDouble, ExotelAccount, settings.ExotelSettings),
 }
+HOSTED = {"retell": (RetellDouble, partial(RetellAccount, key=SecretStr(KEY)), settings.RetellSettings)}
 
 
 @dataclass
@@ -57,7 +62,7 @@ class Rig:
 
 @asynccontextmanager
 async def carrier(kind="twilio", callbacks="prompt", public_url=PUBLIC_URL, **table):
-    make_double, make_account, shape = KINDS[kind]
+    make_double, make_account, shape = (KINDS | HOSTED)[kind]
     async with make_double(callbacks=callbacks) as double:
         rig = Rig(double)
         table = shape.model_validate(double.settings(**{"poll_s": 0.05, "timeout_s": 30} | table))

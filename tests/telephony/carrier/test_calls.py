@@ -198,18 +198,18 @@ async def test_a_reply_of_unbounded_size_is_refused_with_the_cause(kind):
 
 @pytest.mark.parametrize("kind", ["plivo", "vobiz"])
 @pytest.mark.parametrize(
-    ("cause", "reason", "rung"),
+    ("cause", "reason"),
     [
-        ("Destination Out Of Service", EndReason.UNREACHABLE, True),
-        ("Destination Country Barred", EndReason.FAILED, False),
-        ("Canceled (Out Of Credits)", EndReason.FAILED, True),
-        ("Canceled", EndReason.NO_ANSWER, True),
-        ("A cause of next year", EndReason.FAILED, True),
+        ("Destination Out Of Service", EndReason.UNREACHABLE),
+        ("Destination Country Barred", EndReason.FAILED),
+        ("Canceled (Out Of Credits)", EndReason.FAILED),
+        ("Canceled", EndReason.NO_ANSWER),
+        ("A cause of next year", EndReason.FAILED),
     ],
 )
-async def test_a_call_that_was_never_answered_ends_with_the_carriers_cause(kind, cause, reason, rung):
-    async with carrier(kind, "lost") as rig:
+async def test_a_call_that_rang_unanswered_ends_with_the_carriers_cause(kind, cause, reason):
+    async with carrier(kind) as rig:
         line, call = await rig.dial(), await rig.double.rung()
-        call.cause_name = cause
+        call.cause_name, rig.double.callbacks = cause, "lost"  # So that the cause is read from its record.
         await call.finish("cancel")
-        assert await line.wait_ended() == Ended(reason, cause, rung)
+        assert await line.wait_ended() == Ended(reason, cause, rung=True)

@@ -60,9 +60,9 @@ def test_the_position_follows_the_ear_and_is_never_ahead(carrier):
     utterance = stream.speak(3100)
     while not utterance.complete:
         stream.run()
-        behind_ms = stream.far.frames_heard * 20 - utterance.heard_ms
+        behind_ms = min(stream.far.frames_heard * 20, 3100) - utterance.heard_ms
         assert 0 <= behind_ms <= (60 if stream.far.frames_heard > 10 else 200)
-    assert stream.far.frames_heard * 20 == 3100
+    assert stream.far.frames_heard * 20 == (3200 if "chunk_ms" in carrier else 3100)  # With its padding.
 
 
 def test_a_farewell_is_wholly_heard_behind_a_second_of_buffer():
