@@ -66,12 +66,10 @@ def test_a_meeting_in_the_room(benchmark, under_db):
     assert figures == {"calls": len(meetings), "confirmed": 0, "listed": 0}
 
 
-@pytest.mark.parametrize("gain_db", [0, -18], ids=["as recorded", "quiet throughout"])
-def test_the_customers_own_yes(benchmark, gain_db):
+@pytest.mark.parametrize("rms", [None, CUSTOMER_RMS / 8], ids=["as recorded", "quiet throughout"])
+def test_the_customers_own_yes(benchmark, rms):
     """Each yes follows another by the same speaker, or itself where they said only one."""
-    speakers = [
-        [(clip * 10 ** (gain_db / 20)).astype(np.int16) for clip in own] for own in yeses_by_speaker()
-    ]
+    speakers = [[at_rms(clip, rms) if rms else clip for clip in own] for own in yeses_by_speaker()]
     figures = count(benchmark, [(own[index - 1], clip) for own in speakers for index, clip in enumerate(own)])
     assert figures["confirmed"] >= 0.97 * figures["calls"]
 

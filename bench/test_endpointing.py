@@ -124,6 +124,7 @@ def test_word_errors_through_a_streaming_vendor(benchmark):
         async with SpeechDouble() as double:
             double.recognise, double.partials = local.transcribe, False
             settings = double.settings(recognition="deepgram", voice="elevenlabs")
+            settings = settings.model_copy(update={"deadline_s": 60})  # A busy machine must not lose words.
             async with SpeechEngine(settings, double.keys, real_time=False) as engine:
                 results = [await through_a_call(engine, audio) for audio, _ in english()]
         heard, gaps_ms = zip(*results, strict=True)

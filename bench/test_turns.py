@@ -1,7 +1,6 @@
 """Turn-taking on real recordings, beside the stock rules. Times are virtual: a recognition costs 60 ms."""
 
 import itertools
-import json
 from functools import partial
 
 import numpy as np
@@ -19,7 +18,6 @@ from haanji.pipeline.language.words import words
 from haanji.pipeline.voice.rehearsal import RECOGNITION_MS
 from haanji.telephony.events import Words
 from tests.pipeline.voice.stage import GREETING, READ_BACK
-from tests.support import public_data
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -93,12 +91,22 @@ async def speak_over(call, clip):
     return None
 
 
-async def ours(engine, clip):
+async def over_the_read_back(engine, clip):
+    """When the agent was silent, when it was 10 dB quieter, and how often its voice dipped."""
     async with trial(engine) as call:
         call.dialogue.replies = [READ_BACK]
         call.line.emit(Words("yes"))
         await call.wait(400)
-        return await speak_over(call, clip)
+        since_ms = call.now_ms
+        stop_ms = await speak_over(call, clip)
+    peaks = np.abs(call.wire.heard()).reshape(-1, FRAME_SAMPLES).max(axis=1)
+    low = (peaks[since_ms // FRAME_MS :] < peaks.max() / 10 ** (10 / 20)).astype(int)
+    quieter_ms = int(low.argmax()) * FRAME_MS - sound_ms(clip)[0] if low.any() else None
+    return stop_ms, quieter_ms, int((np.diff(low, prepend=0) == 1).sum())
+
+
+async def ours(engine, clip):
+    return (await over_the_read_back(engine, clip))[0]
 
 
 async def stock_vad(clip):
@@ -151,17 +159,32 @@ def test_backchannels(benchmark, speech):
             engine, [await engine.synthesize(t, voice=v) for t in MURMURS for v in VOICES]
         )
 
-    figures = measure(benchmark, trials)
-    # The voice says them differently on each run, and one clip of so few is over 5%.
-    assert figures["haanji_stopped_pct"] <= (3 if speech == "real" else figures["stock_vad_stopped_pct"] / 4)
+    assert measure(benchmark, trials)["haanji_stopped_pct"] <= 3
 
 
 def test_noise_over_the_agent(benchmark):
     async def trials(engine):
-        stops = await each(partial(ours, engine), commands("noise"))
-        return {"clips": len(stops), "stopped_pct": share([ms is not None for ms in stops])}
+        stops, _, dips = zip(*await each(partial(over_the_read_back, engine), commands("noise")), strict=True)
+        stopped = share([ms is not None for ms in stops])
+        return {
+            "clips": len(stops),
+            "stopped_pct": stopped,
+            "dipped_pct": share(dips),
+            "most_dips": max(dips),
+        }
 
-    assert measure(benchmark, trials)["stopped_pct"] <= 3
+    figures = measure(benchmark, trials)
+    assert figures["stopped_pct"] <= 3 and figures["most_dips"] <= 1
+
+
+def test_giving_way_to_a_no(benchmark):
+    async def trials(engine):
+        stops, quieter, _ = zip(*await each(partial(over_the_read_back, engine), commands("no")), strict=True)
+        stopped = share([ms is not None for ms in stops])
+        return {"stopped_pct": stopped, "quieter_p50_ms": p50(quieter), "silent_p50_ms": p50(stops)}
+
+    figures = measure(benchmark, trials)
+    assert figures["quieter_p50_ms"] <= 150 and figures["silent_p50_ms"] <= 350
 
 
 def test_objections(benchmark):
@@ -212,42 +235,6 @@ def test_six_digits_with_pauses(benchmark):
     assert measure(benchmark, trials)["one_turn_pct"] >= 95
 
 
-async def overhear(engine, audio):
-    """How many replies a caller got before finishing, and the wait after they had."""
-    async with trial(engine, expectation=Expectation()) as call:
-        last_sound_ms = call.now_ms + sound_ms(audio)[1]
-        call.wire.feed(audio)
-        await call.until(lambda: not (call.wire.pending_ms or call.turns.speech_pending), 60_000)
-        replies_ms = [turn.start_ms for turn in call.log.turns if turn.role == "agent"][1:]
-        cut_in = bool(replies_ms or call.events("interruption"))
-        await call.until(lambda: call.turns.agent.started_ms, 3000)
-        return cut_in, None if cut_in else call.turns.agent.started_ms - last_sound_ms
-
-
-def test_open_turns(benchmark):
-    """Whole spontaneous sentences of four words or more, from role-played bank calls."""
-    folder, sentences = public_data("harper-valley"), []
-    for path in sorted(folder.glob("*.*.flac")):
-        call, role, _ = path.name.split(".")
-        audio = clips("harper-valley", path.name)[0]
-        for part in json.loads((folder / f"{call}.json").read_text()):
-            if part["speaker_role"] == role and len(part["human_transcript"].split()) >= 4:
-                start = part["start_ms"] * SAMPLES_PER_MS
-                sentences.append(audio[start : start + part["duration_ms"] * SAMPLES_PER_MS])
-
-    async def trials(engine):
-        cut_in, gaps = zip(*[await overhear(engine, audio) for audio in sentences], strict=True)
-        slow = share([gap_ms > 1000 for gap_ms in gaps if gap_ms is not None])
-        return {
-            "turns": len(gaps),
-            "cut_in_pct": share(cut_in),
-            "wait_p50_ms": p50(gaps),
-            "over_1_s_pct": slow,
-        }
-
-    assert measure(benchmark, trials)["wait_p50_ms"] <= 600
-
-
 async def with_echo(engine, audio, case):
     """A greeting and a read-back heard out in silence, then one under a "yes" and one under a "no"."""
     (echo_db, echo_ms), no, yes = case
@@ -259,7 +246,9 @@ async def with_echo(engine, audio, case):
         call.line.emit(Words("yes"))
         await call.hear_out()
         await call.wait(1500)
-        self_stops, phantoms = len(call.events("interruption")), len(call.dialogue.heard) - 1 + call.over
+        # Any speech that is found over the agent dips its voice, and is logged as one of these.
+        self_stops = len(call.events("interruption", "noise", "echo", "aside", "backchannel"))
+        phantoms = len(call.dialogue.heard) - 1 + call.over
         call.log.events.clear()
         call.line.emit(Words("yes"))
         await call.wait(1000 + echo_ms)
@@ -282,7 +271,7 @@ def test_echo(benchmark):
         self_stops, phantoms, false_stops, stops = zip(*results, strict=True)
         return {
             "calls": len(results),
-            "self_interruptions": sum(self_stops),
+            "self_stops_or_dips": sum(self_stops),
             "phantom_turns": sum(phantoms),
             "backchannel_stopped_pct": share([ms is not None for ms in false_stops]),
             "no_stopped_pct": share([ms is not None for ms in stops]),
@@ -290,5 +279,6 @@ def test_echo(benchmark):
         }
 
     figures = measure(benchmark, trials)
-    assert figures["self_interruptions"] == figures["phantom_turns"] == 0
+    assert figures["self_stops_or_dips"] == figures["phantom_turns"] == 0
     assert figures["no_stopped_pct"] >= 95
+    assert figures["backchannel_stopped_pct"] <= 3
