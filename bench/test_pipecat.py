@@ -37,7 +37,7 @@ from tests.pipeline.bots.rig import phrase, run
 from tests.support import ROOT, until
 from tests.telephony.sip.live import free_ports
 
-CALLS = 10
+CALLS = 16
 TURN_S = 4
 REPLY_MS = 1600
 KINDS = ("twilio", "sip_with_stock_vad", "sip")

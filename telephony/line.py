@@ -108,6 +108,8 @@ class Line(ABC):
 
 
 class AudioLine(Line):
+    """A line that carries 8 kHz audio, on a wire that the media clock serves."""
+
     wire: Wire
 
     def press_keys(self, keys: str) -> Samples:
@@ -126,7 +128,7 @@ class AudioLine(Line):
 
 
 class TextLine(Line):
-    """`hangup` lets the words already sent be spoken first."""
+    """A line that carries words. Its `hangup` lets the words already sent be spoken first."""
 
     silence_s: float | None = None
     """How long the caller may stay silent before a nudge. None waits for ever, as in a chat."""

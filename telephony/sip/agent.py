@@ -26,7 +26,10 @@ MAX_SERVER_TRANSACTIONS = 20_000
 
 
 class UserAgent(CallTable[Call]):
-    """Call `advance` before anything else, then drain `layer.outbox` and `events`."""
+    """Matches each message to its transaction or call, and decides which new requests get in.
+
+    Call `advance` before anything else, then drain `layer.outbox` and `events`.
+    """
 
     def __init__(
         self,

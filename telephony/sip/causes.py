@@ -14,6 +14,8 @@ SIPS_REQUIRED = 381
 
 
 class Progress(IntEnum):
+    """How far a call had got, by its provisional responses."""
+
     NONE = 0
     SESSION = 1  # A 18x other than 180: the network's announcement or caller tune.
     RINGING = 2

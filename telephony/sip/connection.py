@@ -13,7 +13,10 @@ DEAD_AFTER_MS = 20_000
 
 
 class Connection(asyncio.Protocol):
-    """`peer` is given for a connection that we open, and learnt for one that we accept."""
+    """One TCP or TLS connection, which carries many messages.
+
+    `peer` is given for a connection that we open, and learnt for one that we accept.
+    """
 
     def __init__(
         self,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from haanji.telephony.events import Ended, EndReason, Ringing
 from haanji.telephony.sip.address import Uri, number
 from haanji.telephony.sip.call import Call
-from haanji.telephony.sip.causes import Progress, is_vague, network_fault, refusal
+from haanji.telephony.sip.causes import PROMPT_REFUSAL_S, Progress, is_vague, network_fault, refusal
 from haanji.telephony.sip.dialog import Dialog
 from haanji.telephony.sip.exchange import Exchange
 from haanji.telephony.sip.leg import CallState
@@ -40,6 +40,7 @@ class Dialing:
         self._progress = Progress.NONE
         self._heard = False
         self._fault: Ended | None = None
+        self._fault_s = 0.0
         self._reported: Ringing | None = None
         if not self._peers:
             call.finish(Ended(EndReason.FAILED, call.trunk.problem or "the trunk has no address", rung=False))
@@ -123,7 +124,10 @@ class Dialing:
         if response.status == 100:
             return
         fault = network_fault(response, self._progress, self._waited_s)
-        self._fault = None if response.status == 180 and not fault else self._fault or fault
+        if fault and not self._fault:
+            self._fault, self._fault_s = fault, self._waited_s
+        elif not fault and (response.status == 180 or self._waited_s > self._fault_s + PROMPT_REFUSAL_S):
+            self._fault = None  # The network has found another way, so the phone may be ringing.
         self._progress = max(self._progress, Progress.RINGING if response.status == 180 else Progress.SESSION)
         fork = self._fork(response)
         if fork is None or not call.live or not self._acknowledge_progress(fork, response):

@@ -8,7 +8,7 @@ from typing import Self
 from haanji.telephony.sip.address import Address, ParseError, Peer, Uri, reachable
 from haanji.telephony.sip.locate import is_literal
 from haanji.telephony.sip.message import Message, Request, Response
-from haanji.telephony.sip.names import Names
+from haanji.telephony.sip.names import HostCache
 
 
 def _uri_of(value: str) -> str | None:
@@ -65,7 +65,7 @@ class Dialog:
         headers = {"from": self.local, "to": self.remote, "call-id": self.call_id, "cseq": f"{cseq} {method}"}
         return Request(method, uri, {"route": list(routes), **headers})
 
-    def next_hop(self, connections: Container[Peer], names: Names) -> Peer:
+    def next_hop(self, connections: Container[Peer], names: HostCache) -> Peer:
         """A connection is reused, as NAT may allow no other. The transport stays, so TLS stays TLS."""
         flow, uri = self.flow, self._first_hop()
         if uri is None or flow.name or flow in connections:

@@ -99,7 +99,7 @@ def _written(name: str, value: str) -> str:
 
 
 class Server:
-    """Challenges without keeping state. A nonce is good only for one Call-ID, from one host, for a minute."""
+    """Challenges callers without keeping state. A nonce is good for one Call-ID and host, for a minute."""
 
     def __init__(self, secret: str, algorithms: Sequence[str]) -> None:
         self._secret = secret.encode()

@@ -10,7 +10,7 @@ from haanji.telephony.sip.transaction import ClientTransaction, Layer, Owner, Re
 
 
 class Exchange:
-    """`build` makes the request afresh for each try, with the next CSeq."""
+    """Sends a request until it needs no more credentials. `build` makes it afresh, with the next CSeq."""
 
     def __init__(
         self,

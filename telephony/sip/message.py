@@ -58,7 +58,7 @@ _PHRASES = {
 
 
 class Message:
-    """Header names are held in lower case, each with its values in order."""
+    """A request or response. Header names are held in lower case, each with its values in order."""
 
     def __init__(self, headers: Headers, body: bytes = b"") -> None:
         self.headers: dict[str, list[str]] = {}

@@ -17,7 +17,7 @@ class Lookup:
     peers: list[Peer]
 
 
-class Names:
+class HostCache:
     def __init__(self, schedule: Schedule) -> None:
         self._schedule = schedule
         self._known: OrderedDict[tuple[str, int | None], Lookup] = OrderedDict()

@@ -8,7 +8,7 @@ from haanji.telephony.sip.transaction import ServerTransaction
 
 
 class ResponseRetransmitter:
-    """Repeats on every transport, since a later hop may be UDP. `done` gets None if nothing came."""
+    """Repeats a response on any transport, as a later hop may be UDP. `done` gets None if nothing came."""
 
     def __init__(
         self,

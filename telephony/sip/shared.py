@@ -28,7 +28,7 @@ def call_id_in(message: bytes) -> bytes | None:
 
 @dataclass(slots=True)
 class SharedPort:
-    """A worker's view of the port."""
+    """One worker's access to the SIP port that all workers share."""
 
     port: int
     tls_port: int

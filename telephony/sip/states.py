@@ -43,7 +43,7 @@ class Effect(Enum):
 
 
 class Timer(NamedTuple):
-    """With a `ceiling_s` it repeats at doubling intervals, on UDP only. Without, it ends the transaction."""
+    """An RFC timer. With a `ceiling_s` it retransmits over UDP; without, it ends the transaction."""
 
     letter: str
     udp_s: float

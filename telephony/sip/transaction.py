@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from haanji.telephony.sip import states
 from haanji.telephony.sip.address import Peer, host_port
 from haanji.telephony.sip.message import Headers, Message, Request, Response
-from haanji.telephony.sip.names import Names
+from haanji.telephony.sip.names import HostCache
 from haanji.telephony.sip.states import Effect, IllegalTransition, Input, State
 from haanji.telephony.sip.timers import TIMEOUT, Schedule, Timers
 from haanji.telephony.sip.trace import Trace
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class NoResponse:
-    """`maybe_received` is False only when the request certainly never left this machine."""
+    """A request got no response. `maybe_received` is False only if it certainly never left this machine."""
 
     detail: str
     maybe_received: bool = True
@@ -48,7 +48,7 @@ class Layer:
         self.mark = ""
         """Ends every token, to tell apart workers that share a port."""
         self.schedule = Schedule()
-        self.names = Names(self.schedule)
+        self.names = HostCache(self.schedule)
         self.outbox: deque[tuple[bytes, Peer]] = deque()
         self.connections: set[Peer] = set()
         self.clients: dict[Hashable, ClientTransaction] = {}

@@ -128,6 +128,7 @@ def test_settings_that_would_break_a_request_are_refused(given, cause):
         (183, 20, None, 480, "congestion", True),  # It may have rung behind a caller tune.
         (180, 1, None, 480, "congestion", True),
         (None, 0, 180, 480, "no_answer", True),  # The network found another way.
+        (None, 0, 183, 480, "unreachable", True),
         (None, 0, None, 486, "busy", True),
     ],
 )
