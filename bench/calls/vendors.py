@@ -28,7 +28,7 @@ class Deepgram(speech_recognition.Deepgram):
     """Knows each 10 ms of every recording by its samples, so a flush in mid-sentence gets half a sentence.
 
     The data has no word times, so words are spread evenly over the voiced time. Partial results come after
-    200 ms of speech and then every 400 ms, as late as a final one.
+    200 ms of speech and then every 400 ms of audio, pauses included, as late as a final one.
     """
 
     known = {}  # noqa: RUF012
@@ -43,7 +43,7 @@ class Deepgram(speech_recognition.Deepgram):
 
     async def opened(self):
         self.words, self.step, self.said, self.given = [], 0, 0, 0
-        self.voiced = self.quiet = 0
+        self.steps = self.quiet = 0
         endpointing = self.query.get("endpointing", "")
         self.endpoint = (
             max(int(endpointing) // 10, _SHORTEST_ENDPOINT_STEPS) if endpointing.isdecimal() else 0
@@ -55,12 +55,13 @@ class Deepgram(speech_recognition.Deepgram):
                 self.quiet += 1
                 if self.quiet == self.endpoint and self.said > self.given:
                     self._final(speech_final=True)
-                continue
-            if place[0] is not self.words or place[1] < self.step:
-                self.given = self.voiced = 0
-            self.words, self.step, self.said = place
-            self.voiced, self.quiet = self.voiced + 1, 0
-            if self.voiced % _PARTIAL_STEPS == _FIRST_PARTIAL_STEPS and self.said > self.given:
+            else:
+                if place[0] is not self.words or place[1] < self.step:
+                    self.given = self.steps = 0
+                self.words, self.step, self.said = place
+                self.quiet = 0
+            self.steps += 1
+            if self.steps % _PARTIAL_STEPS == _FIRST_PARTIAL_STEPS and self.said > self.given:
                 self.later(self.double.final_s, self.send, self._result())
 
     async def commit(self):
