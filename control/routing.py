@@ -1,6 +1,6 @@
 """Which routes may carry a call, best first."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from haanji.control.dialer.claim import RouteLimits
@@ -33,13 +33,16 @@ class RouteEntry:
 class RoutingTable:
     entries: dict[str, RouteEntry] = field(default_factory=dict)
 
-    def routes_for(self, wanted: Sequence[str], phone: str) -> list[str]:
+    def routes_for(self, wanted: Sequence[str], phone: str, refused: Collection[str] = ()) -> list[str]:
         """The profile's own routes in its order; else the longest prefix first.
 
         A route that seems down is used only when there is no other, as some trunks merely ignore probes.
+        Those in `refused` have refused this call for good, and are left out.
         """
         serving = {
-            name: length for name, entry in self.entries.items() if (length := entry.match(phone)) is not None
+            name: length
+            for name, entry in self.entries.items()
+            if name not in refused and (length := entry.match(phone)) is not None
         }
         ranked = sorted(serving, key=lambda name: (-serving[name], self.entries[name].priority))
         general = [
@@ -47,4 +50,5 @@ class RoutingTable:
         ]
         chosen = [name for name in wanted if name in serving] if wanted else general
         fallbacks = [name for name in ranked if self.entries[name].fallback and name not in chosen]
-        return [name for name in chosen + fallbacks if self.entries[name].route.healthy] or chosen
+        healthy = [name for name in chosen + fallbacks if self.entries[name].route.healthy]
+        return healthy or chosen or (fallbacks if refused else [])

@@ -54,7 +54,7 @@ class Routes:
                 self.sip.routes[name], limits, trunk.prefixes, trunk.priority
             )
         for name, account in self.accounts.items():
-            table, hosted = account.settings, name == "retell"
+            table, hosted = account.settings, account.hosts_conversation
             if table.caller_id:
                 limits = RouteLimits(table.max_calls, table.calls_per_second, last_resort=hosted)
                 self.table.entries[name] = RouteEntry(
@@ -109,14 +109,12 @@ class Routes:
         """Whether any of this profile's calls may use our own recognition and voice."""
         if profile.bot:
             return False
-        entries, twilio = self.table.entries, self._settings.twilio
+        entries = self.table.entries
         names = {name for name in profile.spec.routes if name in entries}
         if not profile.spec.routes:
             names = {name for name, entry in entries.items() if entry.fallback or not entry.only_by_name}
         names |= {
             setting.partition(".")[0] for setting, name in self.inbound_profiles() if name == profile.name
         }
-        speak_for_us = {"retell"} & self.accounts.keys()
-        if twilio and twilio.mode_for(profile.name) != "stream":
-            speak_for_us.add("twilio")
+        speak_for_us = {name for name, one in self.accounts.items() if not one.carries_audio(profile.name)}
         return not names or not names <= speak_for_us

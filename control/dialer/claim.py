@@ -39,7 +39,7 @@ class Finished:
 
 
 Handler = Callable[[Claim], Awaitable[Finished]]
-RoutesFor = Callable[[str, str], list[str]]
-"""The usable routes for a profile's call to a number, best first."""
+RoutesFor = Callable[[str, str, list[str]], list[str]]
+"""The usable routes for a profile's call to a number, best first, without those that refused it for good."""
 Held = Callable[[], Mapping[str, int]]
 """By route, the channels that this worker holds outside any attempt."""

@@ -15,7 +15,7 @@ from haanji.retell import agents
 from haanji.retell.batch import run_batch
 from haanji.routes import open_accounts
 from haanji.settings import Settings, load_profiles, load_settings
-from haanji.telephony.carrier.line import Refused
+from haanji.telephony.carrier.refusals import Refused
 from haanji.telephony.retell.account import RetellAccount
 
 T = TypeVar("T")

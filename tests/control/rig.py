@@ -66,7 +66,7 @@ class Rig:
             self.plane,
             self._handle,
             limits=self.routes,
-            routes_for=lambda profile, phone: list(self.routes),
+            routes_for=lambda *_: list(self.routes),
             has_room=lambda: True,
             held=lambda: self.held,
         )
