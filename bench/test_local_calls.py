@@ -13,9 +13,8 @@ RING_S = 4
 
 
 def two_yeses():
-    """Every speaker in the data, as loud or as quiet as they were recorded."""
-    yeses = itertools.cycle(recordings.answers("yes", level=False))
-    return zip(yeses, yeses, strict=True)
+    """Every speaker in the data, as loud or as quiet as they were recorded. A call has one speaker."""
+    return ((yes, yes) for yes in itertools.cycle(recordings.answers("yes", level=False)))
 
 
 async def run(folder, on_cores, orders, stages):

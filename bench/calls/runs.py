@@ -49,7 +49,7 @@ def conversations():
     """A yes to the greeting, something off the script, and a yes to the order."""
     yeses = itertools.cycle(recordings.scripted_answers("yes"))
     for sentence in itertools.cycle(recordings.sentences()):
-        yield [next(yeses), sentence, next(yeses)]
+        yield [yes := next(yeses), sentence, yes]
 
 
 async def hold(system, calls, at_once, **options):
