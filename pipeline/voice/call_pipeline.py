@@ -15,13 +15,21 @@ from pipecat.frames import frames
 from pipecat.frames.frames import Frame
 from pipecat.processors.frame_processor import FrameProcessor
 
-from haanji.media.events import ChannelEvent, SpeechEnded, SpeechStarted, UtteranceHeard, UtteranceStarted
+from haanji.media.events import (
+    ChannelEvent,
+    SpeechEnded,
+    SpeechResumed,
+    SpeechStarted,
+    UtteranceHeard,
+    UtteranceStarted,
+)
 from haanji.media.wire import Wire
 from haanji.pipeline.dialogue.contract import Reply, Say
 from haanji.pipeline.processors import PLACES, CallProcessors
 from haanji.pipeline.speech.contract import (
     AudioSink,
     CallSpeech,
+    FlushFrame,
     HeardFrame,
     PartialFrame,
     SttFailedFrame,
@@ -54,7 +62,7 @@ class CallPipeline:
         self._watched = bool(own)
         self._runner = runner = PipelineRunner(on_failure)
         self.started = runner.started
-        self._caller_has_floor = self._agent_speaks = False
+        self._caller_has_floor = self._caller_speaks = self._agent_speaks = False
         self._transcripts: Transcripts | None = None
         self._replies: Replies | None = None
         self._audio_out: AgentAudio | None = None
@@ -71,6 +79,8 @@ class CallPipeline:
         """Gives the STT stage a frame. It gets only the speech, so that no silence is paid for."""
         if self._transcripts and isinstance(frame, UtteranceFrame):
             self._transcripts.begin_utterance()
+        elif self._caller_speaks and isinstance(frame, FlushFrame) and (frame.paused or not frame.peek):
+            self._caller_is_speaking(False)  # As in Pipecat, that comes before the final words.
         self._runner.send(self._speech.stt.queue_frame, frame)
 
     def typed(self, text: str, lang: str | None, then: Callable[[str], None]) -> None:
@@ -102,10 +112,8 @@ class CallPipeline:
         if not self._watched:
             return
         match event:
-            case SpeechStarted():
-                self._broadcast(self._vad, frames.VADUserStartedSpeakingFrame())
-            case SpeechEnded():
-                self._broadcast(self._vad, frames.VADUserStoppedSpeakingFrame())
+            case SpeechStarted() | SpeechResumed() | SpeechEnded():
+                self._caller_is_speaking(not isinstance(event, SpeechEnded))
             case UtteranceStarted() | UtteranceHeard():
                 self._agent_is_speaking(agent_has_more)
 
@@ -163,6 +171,12 @@ class CallPipeline:
         else:
             self._listener(frame)
         return True
+
+    def _caller_is_speaking(self, speaking: bool) -> None:
+        if speaking != self._caller_speaks:
+            self._caller_speaks = speaking
+            kind = frames.VADUserStartedSpeakingFrame if speaking else frames.VADUserStoppedSpeakingFrame
+            self._broadcast(self._vad, kind())
 
     def _agent_is_speaking(self, speaking: bool) -> None:
         if speaking != self._agent_speaks:

@@ -58,6 +58,9 @@ class Transcripts(_TextPlace):
         super().__init__(place, " ")
         self._last_final = self._last_result = ""
 
+    def _take(self, frame: Frame) -> bool:
+        return isinstance(frame, TextFrame) and super()._take(frame)  # Words to speak are not the caller's.
+
     def begin_utterance(self) -> None:
         self._last_final = ""
 

@@ -153,6 +153,7 @@ async def test_an_observer_sees_the_standard_frames_of_a_whole_call_and_no_backc
     kinds = "VADUserStartedSpeaking VADUserStoppedSpeaking BotStartedSpeaking BotStoppedSpeaking Interruption"
     kinds += " TTSStarted TTSText TTSStopped LLMFullResponseStart LLMFullResponseEnd Start"
     assert {*MAIN_FRAME.values(), *(getattr(frames, f"{kind}Frame") for kind in kinds.split())} <= set(seen)
+    assert seen.index(frames.VADUserStoppedSpeakingFrame) < seen.index(frames.TranscriptionFrame)
     turns = [kind for kind in seen if kind.__name__.startswith("UserS")]
     assert turns == [frames.UserStartedSpeakingFrame, frames.UserStoppedSpeakingFrame] * 2
 
