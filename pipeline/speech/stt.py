@@ -4,7 +4,7 @@ import asyncio
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pipecat.frames.frames import Frame, InputAudioRawFrame
 from pipecat.processors.frame_processor import FrameDirection, FrameProcessor, FrameProcessorSetup
@@ -31,6 +31,7 @@ _LONGEST_BYTES = 2 * 300 * RATE
 # interruption, the rest goes in batches. A flush sends what is left at once, and so does the pause after it.
 _EAGER_BYTES, _BATCH_BYTES = 2 * 600 * SAMPLES_PER_MS, 2 * 180 * SAMPLES_PER_MS
 _PAUSE_BYTES = 2 * 240 * SAMPLES_PER_MS
+_LONGEST_NOISE_BYTES = 2 * 2 * RATE  # A bundled vendor that says nothing of more than this has failed.
 _RECONNECT_CHECK_S = 2
 _PEEK_SHARE = 0.25  # of the caller's patience. The rest is left for the commit that follows.
 _LATE_SHARE = 0.9
@@ -219,9 +220,10 @@ class SttProcessor(FrameProcessor):
             with suppress(TimeoutError):
                 async with asyncio.timeout(0.1):
                     return await session.commit(request.utterance, request.end)
-        if not session.silent:
+        if not session.silent or (session.provider.custom is None and request.end > _LONGEST_NOISE_BYTES):
             raise ProviderError(f"{session.provider.name}: no answer in time")
-        return session.partial(request.utterance)
+        # The sound may have been a correction, so any words before it are too doubtful to act on.
+        return replace(session.partial(request.utterance), confidence=0.0)
 
     def _connected(self, provider: Provider) -> SttSession | None:
         current = self._session

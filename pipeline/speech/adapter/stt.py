@@ -34,6 +34,7 @@ _SEGMENT_TAIL_MS = 300  # Models drop a last word that touches the end of the re
 _MARGIN = 10 * SAMPLES_PER_MS
 _UPKEEP_S = 0.6
 _POLL_S = 0.1
+_UNMARKED_S = 1.0
 _IDLE_S = 1.5
 
 
@@ -191,7 +192,8 @@ class StreamingStt(ServiceHost[STTService]):
     def _has_settled(self) -> bool:
         if self._commit_at is None or self._final_at is None or self._interim.text:
             return False
-        answered = self._final_at >= self._commit_at and not self._finalizes
-        return self._now() >= max(
-            self._final_at + _POLL_S / 2, 0 if answered else self._commit_at + self._p99_s
-        )
+        if self._finalizes:  # Its mark is overdue, or there was too little audio left for one.
+            wait_s = min(max(self._p99_s, _UNMARKED_S), self._longest_wait_s)
+        else:
+            wait_s = 0 if self._final_at >= self._commit_at else self._p99_s
+        return self._now() >= max(self._final_at + _POLL_S / 2, self._commit_at + wait_s)

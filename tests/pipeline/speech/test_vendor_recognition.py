@@ -113,6 +113,18 @@ async def test_a_final_with_no_partial_is_waited_for_past_the_deadline(double):
 
 
 @pytest.mark.slow
+async def test_a_sentence_that_gets_no_transcript_is_a_failure_and_a_lost_tail_casts_doubt(double, start):
+    async with calling(await start(deadline_s=3)) as call:
+        await until(lambda: sessions(double, "sarvam"))
+        await call.hear(sound())
+        double.fail("sarvam", "recognition", "mute")
+        await call.feed(sound())
+        heard = await call.flush()
+        assert (heard.text, heard.confidence) == ("Yes.", 0)
+        assert isinstance(await call.hear(sound(2500)), SttFailedFrame)
+
+
+@pytest.mark.slow
 async def test_a_provider_that_never_transcribes_is_not_taken_for_noise_for_ever(double, start, monkeypatch):
     monkeypatch.setattr(services, "_PROBE_S", 0.3)
     double.fail("sarvam", "recognition", "mute")
