@@ -13,25 +13,25 @@ from haanji.pipeline.dialogue.decide import decide
 from haanji.pipeline.dialogue.history import History
 from haanji.pipeline.dialogue.knowledge import Knowledge
 from haanji.pipeline.dialogue.llm_responder import LlmResponder
+from haanji.pipeline.dialogue.move_runner import MoveRunner
 from haanji.pipeline.dialogue.reading import Readers
 from haanji.pipeline.dialogue.script import Script
-from haanji.pipeline.dialogue.state import Action, Check, Decision, Do, Move, State, Verdict, Wait, Why
+from haanji.pipeline.dialogue.state import Action, Decision, Do, State, Wait
 from haanji.pipeline.dialogue.turn import Turn
+from haanji.pipeline.dialogue.turn_record import TurnRecord
 from haanji.pipeline.dialogue.walker import Walker
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.reader import Guess, reader_for
 from haanji.pipeline.llm.contract import ChatModel
 from haanji.pipeline.processors import CallProcessors, ProcessorFactory, make_processors
-from haanji.pipeline.profile.profile import HUMAN, Profile
-from haanji.pipeline.profile.steps import OpenStep
+from haanji.pipeline.profile.profile import Profile
 from haanji.pipeline.record import CallInfo, CallLog
 from haanji.pipeline.secrets import Secrets
 from haanji.pipeline.toolbox import Toolbox
 from haanji.telephony.events import EndReason
 
 logger = logging.getLogger(__name__)
-ENDINGS = {"apology": EndReason.PROVIDER_FAILED, "time_limit": EndReason.TIME_LIMIT}
 READER_PATIENCE_S = 1.5
 """How long a real caller is kept waiting for a learned reader that is still loading."""
 
@@ -70,8 +70,7 @@ class FlowDialogue:
         self._turn = Turn()
         self._work: asyncio.Task[None] | None = None
         self._last: _Decided | None = None
-        self._recap: list[Say] = []
-        self._silences = 0
+        self._moves = MoveRunner(self._script, toolbox, self._responder)
         self._recording_refused = False
         self._hung_up = False
         toolbox.secrets.watch(log.redact)
@@ -144,7 +143,7 @@ class FlowDialogue:
         await self._responder.close()
         state = self._state
         if unresolved_speech and state.wait is not Wait.NOTHING and not state.settled:
-            await self._doubt("the call ended while the caller was objecting")
+            await self._moves.doubt("the call ended while the caller was objecting")
         return self._recording_refused
 
     def _discreet(self, heard: Heard) -> Heard:
@@ -199,16 +198,11 @@ class FlowDialogue:
                 self._walker(turn).line("apology")
             turn.add([Hangup(EndReason.FAILED)])
         finally:
+            self._recording_refused |= StopRecording() in turn.acts
             self._responder.drop()
             turn.finish()
 
-    async def _doubt(self, reason: str) -> None:
-        """Withdraw the outcome at once. If the call or the worker dies now, a person will look at it."""
-        if self._toolbox.outcome not in (None, HUMAN):
-            await self._toolbox.set_outcome(HUMAN, reason=reason)
-
     async def _answer(self, turn: Turn, heard: Heard) -> None:
-        self._silences = 0
         last = self._last if heard.continues else None
         decision = await self._read(heard)
         self._toolbox.new_request(continues=heard.continues)
@@ -219,195 +213,29 @@ class FlowDialogue:
             return
         if last:
             if self._toolbox.outcome != last.outcome:
-                await self._doubt("the caller went on, and changed their answer")
+                await self._moves.doubt("the caller went on, and changed their answer")
             if last.decision.opt_out and not decision.opt_out:  # "Don't call me... before six."
                 await self._walker(turn).run(Action("do_not_call", {"withdrawn": True}))
-            self._state, self._recap = last.before, last.recap
-        self._last = _Decided(self._state.copy(), self._recap, self._toolbox.outcome, decision, turn)
+            self._state, self._moves.recap = last.before, last.recap
+        self._last = _Decided(self._state.copy(), self._moves.recap, self._toolbox.outcome, decision, turn)
         if decision.lang != self._state.lang:
             self._state.lang = self._toolbox.lang = decision.lang
-            self._recap = []
+            self._moves.recap = []
             self._log.event("language", lang=decision.lang)
-        step = self._state.step
-        words = "****" if secret else self.secrets.mask(heard.text)
-        self._keep(decision.verdict.remark, words, step)
-        await self._carry_out(self._walker(turn), decision, heard)
-        verdict = self._verdict(decision, turn)
-        if not decision.verdict.remark:
-            self._keep(verdict.remark, words, step)
-        how = {"meaning": verdict.meaning, "reader": verdict.reader, "confidence": verdict.confidence}
-        self._log.event("reading", text=words, step=step, **how)
+        walker = self._walker(turn)
+        record = TurnRecord(walker, "****" if secret else self.secrets.mask(heard.text))
+        record.remark(decision.verdict.remark)  # Before any tool, in case the call ends with it.
+        await self._moves.carry_out(walker, decision, heard)
+        record.reading(decision, has_model=self._responder.model is not None)
 
-    def _keep(self, why: Why | None, words: str, step: str) -> None:
-        """Put the caller's own words on the call's result, for the person who follows up."""
-        if why:
-            self._log.event("remark", words=words, step=step, why=why)
-
-    def _verdict(self, decision: Decision, turn: Turn) -> Verdict:
-        """A turn that was passed on to the model or the FAQ is judged by the reply that it got."""
-        verdict = decision.verdict
-        if decision.move.do is not Do.CONSULT or verdict.meaning:
-            return verdict
-        model = self._responder.model
-        lines = ("unknown", "clarify", "be_sure", "give_up")
-        puzzled = {say.text for name in lines for say in self._script.line(self._state, name)}
-        if (
-            turn.phrases
-            and turn.phrases[0].text not in puzzled
-            and (model or self._state.wait is not Wait.FAREWELL)
-        ):
-            return Verdict("answered", "model" if model else "rules")
-        return replace(verdict, remark="question") if decision.move.question else verdict
-
-    async def _carry_out(self, walker: Walker, decision: Decision, heard: Heard) -> None:
-        state = self._state
-        state.check = None
-        if decision.remark is not None:
-            state.remark = decision.remark
-        if decision.no_recording:
-            self._recording_refused = True
-            walker.turn.add([StopRecording()])
-            walker.line("no_recording")
-        if decision.opt_out:
-            await walker.run(Action("do_not_call", {}))
-            walker.line("do_not_call")
-        await self._move(walker, decision.move, heard)
+    async def _take_cue(self, turn: Turn, cue: Cue) -> None:
+        self._last = None
+        await self._moves.take_cue(self._walker(turn), cue)
 
     def _replay(self, earlier: Turn, turn: Turn) -> None:
         turn.add(earlier.acts)
         turn.introduces = earlier.introduces
         self._state.unheard &= not earlier.introduces
-
-    async def _move(self, walker: Walker, move: Move, heard: Heard) -> None:
-        state, turn = self._state, walker.turn
-        undoable = self._toolbox.outcome not in (None, HUMAN)
-        if move.do in (Do.GO, Do.REOPEN) and state.wait is Wait.FAREWELL:
-            await self._doubt("the caller corrected themselves")
-        if move.do in (Do.GO, Do.ACCEPT) and state.wait in (Wait.ANSWER, Wait.CONSENT):
-            step = self._script.step(state)
-            state.about = step.about if move.do is Do.ACCEPT or move.step == step.yes else ""
-        match move.do:
-            case Do.GO:
-                await walker.go(move.step, move.found, move.words)
-            case Do.FILL:
-                walker.fill(move.found)
-                await walker.resume()
-            case Do.ACCEPT:
-                if result := await walker.accept():
-                    await self._responder.after_action(walker, result)
-            case Do.REJECT:
-                await walker.reject(list(move.found))
-            case Do.REQUEST:
-                await walker.request(move.step, early=heard.early or heard.continues or state.unheard)
-            case Do.CONSULT:
-                await self._responder.reply(walker, move)
-            case Do.HAND_OVER:
-                await walker.give_up("the caller wants something changed")
-            case Do.REOPEN if move.step and undoable:
-                await walker.go(move.step)
-            case Do.REOPEN:
-                await self._reopen(walker)
-            case _:
-                await self._stay(walker, move)
-                return
-        if state.wait is Wait.OPEN and not turn.phrases and move.do is not Do.CONSULT:
-            await self._responder.reply(walker, move)
-        self._recap = turn.phrases if not state.unclear else []
-
-    async def _stay(self, walker: Walker, move: Move) -> None:
-        """Moves that leave the question as it is."""
-        state, script, turn = self._state, self._script, walker.turn
-        match move.do:
-            case Do.ASIDE:
-                turn.add(script.say(state, move.text))
-                walker.ask_again()
-                if not turn.phrases:
-                    walker.line("here")
-                self._recap = turn.phrases if move.text else self._recap
-            case Do.REPEAT if self._recap and not state.unheard:
-                turn.add(self._recap)
-                if state.wait is Wait.FAREWELL:
-                    walker.ask_again()
-            case Do.REPEAT | Do.RESTATE:
-                walker.ask_again(whole=True)
-                if not turn.phrases and state.wait is not Wait.FAREWELL:
-                    walker.line("here")
-            case Do.PAUSE:
-                walker.line("wait")
-                state.unheard = True  # The "okay" of someone who is back is not an answer.
-            case Do.CLARIFY:
-                await walker.clarify(script.render(state, move.text))
-            case Do.CHECK if move.check:
-                await self._check(walker, move.check)
-            case Do.LEAVE:
-                if state.wait not in (Wait.FAREWELL, Wait.NOTHING):
-                    if self._toolbox.outcome is None and HUMAN in script.profile.spec.outcomes:
-                        await self._toolbox.set_outcome(HUMAN, reason="the caller asked not to be called")
-                    walker.line("goodbye")
-                    walker.wait(Wait.NOTHING)
-                turn.add([Hangup()])
-
-    async def _check(self, walker: Walker, check: Check) -> None:
-        state = self._state
-        state.unclear += 1
-        if state.unclear > self._script.flow.clarifications + 1:
-            await walker.give_up("the caller was not understood")
-            return
-        state.check = check
-        walker.line(check.line)
-
-    async def _reopen(self, walker: Walker) -> None:
-        state = self._state
-        name = state.path[0]
-        step = self._script.flow.steps[name]
-        if isinstance(step, OpenStep):
-            state.step, state.path = name, (name,)
-            walker.wait(Wait.OPEN)
-            return
-        walker.line("correction")
-        walker.forget([field for one in state.path for field in self._script.flow.steps[one].wanted])
-        if not step.is_question:
-            await walker.go(name)
-            return
-        state.step, state.path, state.unclear = name, (name,), 0
-        walker.wait(Wait.ANSWER)
-        walker.ask_again()
-
-    async def _take_cue(self, turn: Turn, cue: Cue) -> None:
-        self._last = None
-        state, walker = self._state, self._walker(turn)
-        state.check = None  # Whatever is said next, a yes no longer answers it.
-        if await self._responder.take_cue(walker, cue):
-            return
-        over = state.wait in (Wait.FAREWELL, Wait.NOTHING)
-        match cue:
-            case "greeting":
-                await walker.go(self._script.flow.first)
-                if state.wait is Wait.OPEN and not turn.phrases:
-                    await self._responder.reply(walker, Move(Do.CONSULT))
-                self._recap = turn.phrases
-            case "screener":
-                walker.line("screener")
-                state.unheard = True
-            case "transfer_failed":
-                walker.line("transfer_failed")
-                await walker.leave()
-            case _ if over:
-                turn.add([Hangup()])
-            case "silence" if self._silences < self._script.flow.nudges:
-                self._silences += 1
-                asks = self._script.question(state, whole=False) and state.wait is not Wait.OPEN
-                walker.line("nudge" if asks else "still_there")
-                if asks:
-                    walker.ask_again()
-            case "silence":
-                walker.line("silence")
-                state.unheard = True
-                turn.add([Hangup(EndReason.SILENCE)])
-            case _:
-                walker.line(cue)
-                walker.wait(Wait.NOTHING)
-                turn.add([Hangup(ENDINGS[cue])])
 
 
 def _same(earlier: Decision, later: Decision) -> bool:

@@ -245,7 +245,7 @@ class Reading:
         elif found:
             clear, suspected = strength >= SURE, strength >= SUSPECTED
         else:
-            clear, suspected = False, strength >= SUSPECTED
+            clear, suspected = False, strength >= (LIKELY if self.has_model else SUSPECTED)
         if suspected and not clear and not self.to_check:
             self.to_check, self.confidence = intent, strength
         return clear

@@ -4,7 +4,9 @@ import csv
 
 import pytest
 
-from tests.pipeline.dialogue.talk import talking
+from haanji.pipeline.dialogue.contract import StopRecording, Transfer
+from tests.pipeline.dialogue.talk import make_profile, talking
+from tests.pipeline.dialogue.test_public_menus import labelled
 from tests.support import public_data
 
 pytestmark = pytest.mark.slow
@@ -53,3 +55,37 @@ async def test_most_yeses_confirm_first_time():
     confirmed = [outcome for _, outcome in await settling(answers, READ_BACK)].count("confirmed")
     print(f"{confirmed} of {len(answers)} confirm")
     assert confirmed >= 0.85 * len(answers)
+
+
+DESK = """
+persona: Sam
+languages: [en-IN]
+flow:
+  anytime: {human: desk}
+  steps:
+    ask: {ask: Shall I go on?, yes: bye, no: bye}
+    desk: {transfer: "+918040000000", end: true}
+    bye: {end: true}
+"""
+
+
+def sentences(source):
+    if source == "clinc-yes-no":
+        return {row["text"] for row in rows(source, "utterances.tsv")}
+    if source == "circa":
+        return {row["answer-Y"] for row in rows(source, "dev.tsv")[::4]}
+    for_a_person = ("chat_with_an_agent", "lead_gen", "contact_number")
+    return {text for text, label in labelled(source, "test") if label not in for_a_person}
+
+
+@pytest.mark.parametrize("source", ["sofmattress", "powerplay11", "clinc-yes-no", "circa"])
+async def test_no_sentence_that_asks_for_none_opts_out_stops_the_recording_or_transfers(tmp_path, source):
+    profile, acted, checked = make_profile(tmp_path, DESK), [], []
+    for sentence in sorted(sentences(source)):
+        async with talking(profile) as talk:
+            await talk.say(sentence)
+            lasting = any(isinstance(act, StopRecording | Transfer) for act in talk.acts)
+            acted += [sentence] * bool(lasting or talk.done("do_not_call"))
+            checked += [sentence] * talk.reply.startswith("Would you like")
+    print(f"{source}: {len(checked)} of {len(sentences(source))} were asked about: {checked}")
+    assert acted == []
