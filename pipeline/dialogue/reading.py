@@ -23,6 +23,7 @@ from haanji.pipeline.language.understand import (
     Understander,
     understander,
 )
+from haanji.pipeline.language.words import words
 from haanji.pipeline.profile.steps import Step, TransferStep
 
 KEYS = {"1": "yes", "2": "no"}
@@ -41,7 +42,10 @@ OWN_SUPPORTED = 0.12
 OWN_AT_MENU = 0.17
 OWN_ELSEWHERE = 0.3
 OWN_BESIDE_FAQ = 0.5  # A question on the same subject is more often one for the documents.
-WELL_TAUGHT = 5
+WELL_TAUGHT = 5  # examples
+# Scores that the words after a yes need, to be vouched for.
+ASSENT_BESIDE = 0.45  # when the rules found more than a yes: "yes, send it", "yes, that's right"
+ASSENT_ALONE = 0.66
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +191,8 @@ class Reading:
         if self.state.wait in (Wait.ANSWER, Wait.OPEN) and not self.yes_no:
             needs = OWN_BESIDE_FAQ if self.profile.file("knowledge").is_dir() else OWN_AT_MENU
             return name if guess.scores[name] >= needs else ""
+        if guess.chance("yes") >= SURE and not self.meaning.question and self.yes_no:
+            return ""  # "The address is correct" is much like "the address is not correct".
         answers = guess.chance("yes", "no", UNDO, "condition", CHANGE) >= LIKELY
         outdone = guess.scores[name] < guess.scores.get(NONE, 0) or answers
         return name if guess.scores[name] >= OWN_ELSEWHERE * (2 if outdone else 1) else ""
@@ -196,6 +202,12 @@ class Reading:
         target = self.routes.get(intent)
         if self.free_text and self.state.wait is not Wait.OPEN:  # Any words are an answer here.
             return intent == AFFIRM and bool(target) and not self.flow.commits(target or "")
+        if (
+            intent == CHANGE
+            and self.meaning.leans_yes
+            and not (self.meaning.strange or self.names_a_detail())
+        ):
+            return False  # It names nothing to change.
         stands_for_yes = intent == AFFIRM or target == self.step.yes
         return self.heeds(intent) and not (target and stands_for_yes and self.flow.commits(target))
 
@@ -205,6 +217,7 @@ class Reading:
             acts = intent != CHANGE and bool(target and self.flow.commits(target))
             cautious = self.has_model or self.free_text or self.state.settled or not self.yes_no
             cautious |= intent == CHANGE and self.meaning.leans_yes  # Ask, as it may be a wordy yes.
+            cautious |= intent == CHANGE and len(words(self.heard.text)) == 1  # One word may be misheard.
             return CERTAIN if acts and cautious else SURE if acts or cautious or not target else LIKELY
 
         intents = (one for one in BUILT_IN_INTENTS if self._may_supply(one) and one != "language")
@@ -273,7 +286,8 @@ class Reading:
         meaning = self.meaning
         if not meaning.plain_yes or meaning.strange or self.names_a_detail():
             return False
-        return guess.chance("yes") >= (SURE if meaning.asks_to_act else CERTAIN)
+        said_twice = meaning.asks_to_act or "agree" in meaning.signs
+        return guess.chance("yes") >= SURE and guess.assent >= (ASSENT_BESIDE if said_twice else ASSENT_ALONE)
 
     def names_a_detail(self) -> bool:
         """Whether the words that the rules could not account for hold a number, a day or a time."""

@@ -53,6 +53,8 @@ class Guess:
     """For each built-in meaning. They add up to 1."""
     scores: Mapping[str, float]
     """For each of the profile's own intents, and `NONE`: about 1 for an example, and 0 far from any."""
+    assent: float
+    """The score for a plain yes of the words after any opening "yes", which has no say in it."""
 
     def chance(self, *meanings: str) -> float:
         return sum(self.chances.get(meaning, 0) for meaning in meanings)
@@ -116,12 +118,15 @@ class _Fitted:
 
     def guess(self, text: str, lang: str) -> Guess:
         rules = understander(self._folder, lang)
-        seen = self._encoder.vector(gist(text, rules)), features(text, rules)
+        rest = gist(text, rules)
+        vector = self._encoder.vector(rest)
+        seen = vector, features(text, rules)
         odds = {name: math.exp(_SHARPNESS * score) for name, score in self._built_in.scores(*seen).items()}
         total = sum(odds.values())
         return Guess(
             {name: value / total for name, value in odds.items()},
             self._own.scores(*seen) if self._own else {},
+            self._built_in.scores(vector, features(rest, rules))["yes"],
         )
 
 

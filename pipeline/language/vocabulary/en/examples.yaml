@@ -48,6 +48,9 @@
   yes, I'm ready to receive it | send it, I'll be around | yes, I'll pick it up when it comes | sure, I have the cash with me
   yes, the amount is okay and so is the address | everything you told me is accurate | yes, nothing wrong there | I see no problem with that
   yes, I have been looking for one of these | yes, they looked nice in the photo | yes, I love that product | yes, I placed it two days ago
+  I'm expecting that delivery | we have been expecting the package | I'll be available to receive it | I will be present to accept the parcel
+  I'd love to have it | I've wanted it for ages | I'm eager to get it | I'm happy to receive it | I am ready to take delivery | I'm waiting for it to arrive
+  yes, just send it over already | yes, simply ship it | yes, I'm the person who placed it | that sounds correct to me | I do want it delivered
 
 listening: |
   yes tell me | go on, I'm listening | yes speaking | yes, this is me | yeah, what is it | tell me quickly
@@ -156,6 +159,7 @@ change: |
   yes, but phone my sister when you arrive | okay, but ring the landline | ask the rider to call my father | contact my son for the delivery
   remove my number from the shipping sticker | please remove my mobile number from the packet | delete my number from the courier slip
   yes, also note the apartment name | add that it's above the chemist | put Block D in the address | write care of Mr Sharma | mention the society name
+  yes, I'll come and pick it up myself | I will collect it from your store | yes, send it to my home instead | yes, prepone the delivery
 
 question: |
   what is the delivery charge | how much is shipping | is there any extra fee | how much do you charge for returns
@@ -312,3 +316,4 @@ other: |
   yes, you take it | sure, you pay for it | yeah, you would like that | yes, so you say | right, you people always call | yes, I heard what you said
   yes, the thing is | yeah, about that | okay, I know | yes, I got your message | yes, I know about the order | yes, I saw the email | okay, I was expecting your call
   yes, you asked me that | right, good question | okay, let me read it | yes, I am checking | yes, I'm trying to remember | okay, I'll tell them
+  yes, I hoped for something better | yes, that's enough | yes, check it once | okay, read that out

@@ -280,21 +280,21 @@ common: "date arrive reach where when many which wrong charge charges shipping r
 # Words that may stand beside a yes that consents, if the learned reader also takes the turn for a plain yes.
 # Never list a word that could name a detail: a place, person, colour, size, number, day or way to pay.
 harmless: "about above absolutely accept accepting across actually agreement ahead alright always amazing
-  answering anxiously anything appreciate appreciated approval approve arrive arrives around asked assured
-  assuredly at available awaiting badly belong belongs best better bless board book booked booking bother
-  brilliant bring business buy buying by calling carry cash certainly chance check checked checking cheers
-  choose chose chosen clearly cod collect come comes coming complete confirmation confirms consent consider
+  answering anxiously anything appreciate appreciated approval approve around arrive arrives asked assured
+  assuredly at available awaiting badly belong belongs best bless board book booked booking bother brilliant
+  bring business buy buying by calling carry cash certainly chance check checked checking cheers choose
+  chose chosen clearly cod collect come comes coming complete confirmation confirms consent consider
   continue cool correctly course definitely delighted delivered delivering delivery described detail
-  discussed dispatched doing done eager eagerly earliest early end enough ever every everythings exact
-  exactly excited expect expected expecting far feel final finalise finalize finally fine forward fully
-  further genuine get gets getting given glad gladly god grateful guys handy happen happily happy help
-  hereby hesitation home honestly hurry in indeed interested itself kind kindly let liked listed live lock
-  look looking looks love loved lovely make mark match matched matching mention mentioned mode money most
-  much myself necessary needed needful needs normal noted obviously okay on ordering ordered orders own pack
-  packed paying pay payment perfectly personally place placed placing plan planned pleased pleasure possible
-  prepared present proceeding process processed processing promise proper properly purchase purchased
-  purchasing quick reach read ready real receive receiving regards remember request requested right said
-  sending sent set settled shipment shipped shipping signal so sooner sound sounds speed stand start stated
-  stay such suit suits sweet take taking tell thankful things through time told totally truly trust try
+  discussed dispatched doing done eager eagerly earliest early end ever every everythings exact exactly
+  excited expect expected expecting far feel final finalise finalize finally fine forward fully further
+  genuine get gets getting given glad gladly god grateful guys handy happen happily happy help hereby
+  hesitation honestly hurry in indeed interested itself kind kindly let liked listed live lock look looking
+  looks love loved lovely make mark match matched matching mention mentioned mode most much necessary needed
+  needful needs normal noted obviously okay on ones ordered ordering orders own pack packed pay paying
+  payment perfectly personally picked place placed placing plan planned pleased pleasure possible prepared
+  present proceeding process processed processing promise proper properly purchase purchased purchasing
+  quick reach ready real receive receiving regards remember request requested right said selected sending
+  sent set settled shipment shipped shipping signal so sooner sound sounds speed stand start stated stay
+  such suit suits sweet take taking tell thankful things through time told totally truly trust try
   understand understood up valid verified verify wait waited waiting wanted wanting way website well
-  whatsoever willing wish wonderful word work works written"
+  whatsoever willing wonderful word work works written"

@@ -42,6 +42,7 @@
   haan cancel mat karna, bhej do | cancel nahi karna hai, chahiye mujhe | हाँ कैंसिल नहीं करना, भेजना है | मना थोड़ी किया है, भेजो
   हाँ भेजिए, मैं घर में ही हूँ | हाँ हम घर पर मिल जाएँगे | हाँ ख़रीदने को तैयार हूँ | जी नाम पता दाम सब सही है | हाँ वही जो मैंने मँगाया था | हाँ दो दिन पहले किया था
   haan bhejo main ghar me hi hu | haan lene ko ready hu | haan uska hi wait hai | naam pata daam sab sahi | haan photo me accha laga tha | jo mangaya tha wahi hai
+  हाँ बस भेज दीजिए आप | बस आप कर दीजिए | हाँ उसी की राह देख रहे हैं | हाँ कोई शक नहीं | haan bas bhej do | haan uska wait kar rahi hu | haan hum lene ko taiyar hai
 
 listening: |
   हाँ बोलिए | जी बताइए | हाँ मैं ही बोल रहा हूँ | जी कहिए क्या बात है | हाँ सुन रही हूँ | जल्दी बोलो | हाँ टाइम है बताओ
@@ -245,3 +246,4 @@ other: |
   मेरे नंबर पर कॉल करो | यही मेरा नंबर है | mere number pe call karo | mera number save kar lo | mujhe call kijiye
   हाँ सामान तो आ चुका | हाँ पार्सल मिल चुका है | हाँ पिछले हफ़्ते आया था | हाँ पैसे तो बहुत हैं | हाँ आप ही रख लीजिए | हाँ मैसेज आया था | हाँ पता है मुझे | हाँ असल में ऐसा है
   haan saman to aa chuka | haan parcel mil chuka | haan aap hi le lijiye | haan message aaya tha | haan wo kya hai na | haan aapne bataya | haan dekh raha hu
+  हाँ वो तो ले चुके | हाँ बताना ज़रा | haan wo to le chuke hum | haan batana zara

@@ -264,7 +264,7 @@ eager: "(paise|payment|cash) [delivery pe|delivery par] dijiye dunga,
   (time|samay) (pe|par|se),
   (aane|आने|delivery) se pehle [mujhe] [ek baar] (call|phone) (kar dijiye|kar lena|karna|karo|kar do),
   (isi|इसी|usi|उसी|same) (address|pate|पते) (pe|par), (acche|अच्छे|theek) se (pack|पैक) (karna|karke|करके|kar ka),
-  ghar (pe|par) (hi|hee) (hoon|rahunga|रहूंगा|rahungi|रहूंगी|milunga|मिलूंगा), jaldi se jaldi,
+  ghar (pe|par) [hi|hee] (hoon|rahunga|रहूंगा|rahungi|रहूंगी|milunga|मिलूंगा), jaldi se jaldi,
   (jitna|जितना|jitni|जितनी) jaldi ho (sake|सके),
   (bhoolna|bhulna|भूलना) (mat|nahi), (intezaar|wait) (karunga|karungi|करूंगा|करूंगी|karenge|करेंगे),
   ghar (pe|par) (hi|hee),
@@ -407,15 +407,15 @@ common: "aayega aayegi milega milegi paisa paise rupaye ghar wala wali liye saat
 
 harmless: "आ आए आएगा आएगी आना आने आऊँगा आपको आपने आराम इंतज़ार इतना इतने इसका इसकी इसके इसमें इसलिए इसी उसका
   उसकी उसी उचित एकदम ऐसा ऐसे करके करता करती करते करूँगा करूँगी करेंगे करवाइए करवाओ कराइए कीमत कृपा ख़रीदना
-  ख़रीदा ख़ुश ख़ुशी चिंता चीज़ जाए जाएगा जाऊँगा जाऊँगी जानकारी जैसा जो टका टेंशन डाल डालो तरफ़ तरह तय तुरंत
-  तैयार दिए दी दुरुस्त दूँगा दोनों नकद निश्चिंत पसंद पहुँचा पहुँचाइए पूरा पूरी पैक पैसे प्रतिशत प्रोसेस
-  फ़ाइनल बढ़ाइए बढ़ा बता बताई बताया बुक बेझिझक बेफ़िक्र बोल भई भेजने मंज़ूर मँगा मस्त मिलूँगा मिलूँगी मिलेगा
-  मेहरबानी रखूँगा रखूँगी रवाना रहिए रहूँगा रहूँगी रहेगा रहेंगे रिसीव रेडी लगा लिए लिखा लिया लीजिए ले लेने
-  लॉक वैसा वैसे समझिए समझो सहमत सारी सारे स्वीकार होकर घर कैश पेमेंट डिलीवरी ऑल नो डेफ़िनेटली एब्सोल्यूटली
-  इट्स ऑफ़ कोर्स aa aaye aayega aayegi aana aane aapko aapne apko apne aaram itna itne iska iski iske isme
-  ismein isliye isi usi aisa aise karke karta karti karte karunga karungi karenge karwaiye karwao keemat
-  kharidna kharida khush chinta cheez jaye jayega jaunga jaungi jankari jaisa jo taka tension daal dal dalo
-  taraf tarah tay turant taiyar tayyar diye di dono nakad pasand pahuncha pura poora puri pratishat badhaiye
-  badha bata batayi bataya bindaas bindas befikar bejhijhak bhejne manga mast milunga milungi milega
-  meherbani rakhunga rakhungi rawana rahiye rahunga rahungi rahega rahenge laga liye likha liya lijiye le
-  lene waisa waise samjho samjhiye sehmat saari sari saare sweekar hoke hokar bidu re hi me to ki rate"
+  ख़ुश ख़ुशी चिंता चीज़ जाए जाएगा जाऊँगा जाऊँगी जानकारी जैसा जो टका टेंशन डाल डालो तरफ़ तरह तय तुरंत तैयार
+  दी दुरुस्त दूँगा दोनों नकद निश्चिंत पसंद पहुँचा पहुँचाइए पूरा पूरी पैक पैसे प्रतिशत प्रोसेस फ़ाइनल बढ़ाइए
+  बढ़ा बताई बताया बुक बेझिझक बेफ़िक्र बोल भई भेजने मंज़ूर मँगा मस्त मिलूँगा मिलूँगी मिलेगा मेहरबानी रखूँगा
+  रखूँगी रवाना रहिए रहूँगा रहूँगी रहेगा रहेंगे रिसीव रेडी लगा लिए लीजिए ले लेने लॉक वैसा वैसे समझिए समझो
+  सहमत सारी सारे स्वीकार होकर कैश पेमेंट डिलीवरी ऑल नो डेफ़िनेटली एब्सोल्यूटली इट्स ऑफ़ कोर्स aa aaye aayega
+  aayegi aana aane aapko aapne apko apne aaram itna itne iska iski iske isme ismein isliye isi usi aisa aise
+  karke karta karti karte karunga karungi karenge karwaiye karwao keemat kharidna khush chinta cheez jaye
+  jayega jaunga jaungi jankari jaisa jo taka tension daal dal dalo taraf tarah tay turant taiyar tayyar di
+  dono nakad pasand pahuncha pura poora puri pratishat badhaiye badha batayi bataya bindaas bindas befikar
+  bejhijhak bhejne manga mast milunga milungi milega meherbani rakhunga rakhungi rawana rahiye rahunga
+  rahungi rahega rahenge laga liye lijiye le lene waisa waise samjho samjhiye sehmat saari sari saare
+  sweekar hoke hokar bidu re hi me to ki rate शक shak बढ़ाओ"
