@@ -61,7 +61,9 @@ class ControlPlane:
             store, catalog, self.dialer, ready, has_model=model is not None, outage=outage
         )
         self.recordings = Recordings(store, recordings or RecordingSettings())
-        self.hooks = Hooks(self)
+        self.hooks = Hooks(
+            store, catalog, self.dispatcher, self.dialer, self.sections, public_url, lambda: self.http
+        )
         self.outbox = Outbox(store)
         self._retention = retention or RetentionSettings()
         webhook = result_webhook or ResultWebhookSettings()

@@ -3,23 +3,25 @@
 import asyncio
 import logging
 from collections import defaultdict
-from collections.abc import AsyncIterator, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
+from haanji.control.calls.dispatch import Dispatcher
 from haanji.control.calls.records import get_call
 from haanji.control.calls.retry import CONVERSED, Tried, is_our_fault
 from haanji.control.outbox.worker import Delivery, describe
 from haanji.control.phones import zones_of
+from haanji.control.settings import DialerSettings
+from haanji.control.store import Store
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.hooks import AfterCall, BeforeDial, Call, CallRequest, Dispatched, Hourly, NoAnswer
+from haanji.pipeline.profile.catalog import Catalog
 
 if TYPE_CHECKING:
     import aiohttp
-
-    from haanji.control.control_plane import ControlPlane
 
 logger = logging.getLogger(__name__)
 _BEFORE_DIAL_TIMEOUT_S = 20
@@ -38,31 +40,31 @@ on conflict (profile, name) do update set value = kept.value returning value"""
 class ProfileHost:
     """The `Host` that hooks are given."""
 
-    _plane: "ControlPlane"
+    _hooks: "Hooks"
     _profile: str
     state: dict[str, Any]
 
     @property
     def settings(self) -> Mapping[str, Any]:
-        return self._plane.sections
+        return self._hooks.sections
 
     @property
     def public_url(self) -> str | None:
-        return self._plane.public_url
+        return self._hooks.public_url
 
     @property
     def http(self) -> "aiohttp.ClientSession":
-        return self._plane.http
+        return self._hooks.http()
 
     @property
     def test_numbers(self) -> Sequence[str]:
-        return self._plane.dialer.test_numbers
+        return self._hooks.dialer.test_numbers
 
     def for_profile(self, name: str) -> "ProfileHost":
-        return self._plane.hooks.host(self._plane.catalog.get(name).name)
+        return self._hooks.host(self._hooks.catalog.get(name).name)
 
     async def profile_calling(self, reference: str, *, tenant: str | None = None) -> str | None:
-        profile: str | None = await self._plane.store.pool.fetchval(
+        profile: str | None = await self._hooks.store.pool.fetchval(
             """select profile from calls where reference = $1 and tenant is not distinct from $2
                and phone <> '' and key is not null and status <> 'dry_run' limit 1""",
             *(reference, tenant),
@@ -72,7 +74,7 @@ class ProfileHost:
     @asynccontextmanager
     async def kept(self, name: str) -> AsyncIterator[dict[str, Any]]:
         # The block may wait on another system, so it holds none of the connections that calls need.
-        connection = await self._plane.store.database.connect()
+        connection = await self._hooks.store.database.connect()
         try:
             await connection.execute("begin; set local idle_in_transaction_session_timeout = '60s'")
             value = await connection.fetchval(_LOCK_KEPT, self._profile, name)
@@ -89,40 +91,46 @@ class ProfileHost:
             connection.terminate()
 
     def phone(self, text: str, country: str | None = None) -> str:
-        return self._plane.dispatcher.phone(text, country)
+        return self._hooks.dispatcher.phone(text, country)
 
     async def dispatch(self, request: CallRequest, *, redo_dry_run: bool = False) -> Dispatched:
-        dispatcher = self._plane.dispatcher
+        dispatcher = self._hooks.dispatcher
         return await dispatcher.dispatch(self._profile, request, from_hook=True, redo_dry_run=redo_dry_run)
 
     async def withdraw(self, reference: str, *, tenant: str | None = None, reason: str) -> int:
-        return await self._plane.dispatcher.withdraw(self._profile, reference, tenant, reason)
+        return await self._hooks.dispatcher.withdraw(self._profile, reference, tenant, reason)
 
     async def give_up(
         self, reference: str, payload: Mapping[str, Any], *, tenant: str | None = None, reason: str
     ) -> None:
-        await self._plane.dispatcher.give_up(self._profile, reference, payload, tenant, reason)
+        await self._hooks.dispatcher.give_up(self._profile, reference, payload, tenant, reason)
 
     async def skip(
         self, reference: str, payload: Mapping[str, Any], *, tenant: str | None = None, reason: str
     ) -> None:
-        await self._plane.dispatcher.skip(self._profile, reference, payload, tenant, reason)
+        await self._hooks.dispatcher.skip(self._profile, reference, payload, tenant, reason)
 
 
+@dataclass(slots=True)
 class Hooks:
-    def __init__(self, plane: "ControlPlane") -> None:
-        self._plane = plane
-        self._states: defaultdict[str, dict[str, Any]] = defaultdict(dict)
+    store: Store
+    catalog: Catalog
+    dispatcher: Dispatcher
+    dialer: DialerSettings
+    sections: Mapping[str, Any]
+    public_url: str | None
+    http: "Callable[[], aiohttp.ClientSession]"
+    _states: defaultdict[str, dict[str, Any]] = field(default_factory=lambda: defaultdict(dict))
 
     def host(self, profile: str) -> ProfileHost:
-        return ProfileHost(self._plane, profile, self._states[profile])
+        return ProfileHost(self, profile, self._states[profile])
 
     async def before_dial(self, name: str, call_id: str) -> bool:
         """False if the number changed, so that the call has to be claimed afresh."""
-        profile = self._plane.catalog.get(name)
-        dispatcher = self._plane.dispatcher
+        profile = self.catalog.get(name)
+        dispatcher = self.dispatcher
         for hook in profile.members(BeforeDial):
-            call = self.call(await get_call(self._plane.store, call_id, full=False))
+            call = self.call(await get_call(self.store, call_id, full=False))
             try:
                 revision = await asyncio.wait_for(hook.run(self.host(name), call), _BEFORE_DIAL_TIMEOUT_S)
             except TimeoutError:
@@ -132,7 +140,7 @@ class Hooks:
             kept = {key: value for key, value in call.payload.items() if key in profile.spec.payload}
             payload = dispatcher.payload(profile, {**kept, **revision.payload}, call.lang)
             phone = dispatcher.phone(revision.phone) if revision.phone else call.phone
-            await self._plane.store.pool.execute(
+            await self.store.pool.execute(
                 "update calls set payload = $2, phone = $3 where id = $1", call_id, payload, phone
             )
             if phone != call.phone:
@@ -140,8 +148,8 @@ class Hooks:
         return True
 
     async def after_call(self, delivery: Delivery) -> bool:
-        record = await get_call(self._plane.store, str(delivery.call_id), full=False)
-        profile = self._plane.catalog.get(record["profile"])
+        record = await get_call(self.store, str(delivery.call_id), full=False)
+        profile = self.catalog.get(record["profile"])
         hung_up = record["reason"] == "caller_hangup" and not profile.spec.outcomes
         reached = record["outcome"] or record["reason"] in CONVERSED or record["direction"] == "inbound"
         hooks = profile.members(AfterCall) if reached or hung_up else profile.members(NoAnswer)
@@ -150,7 +158,7 @@ class Hooks:
         return bool(hooks)
 
     async def hourly(self) -> None:
-        for profile in self._plane.catalog.working():
+        for profile in self.catalog.working():
             for hook in profile.members(Hourly):
                 try:
                     await asyncio.wait_for(hook.run(self.host(profile.name)), _HOURLY_TIMEOUT_S)
@@ -158,7 +166,7 @@ class Hooks:
                     logger.error("An hourly hook of %s failed: %s", profile.name, describe(error))
 
     def call(self, record: dict[str, Any]) -> Call:
-        zone = zones_of(record["phone"], record["zone"], self._plane.dialer.default_country)[0]
+        zone = zones_of(record["phone"], record["zone"], self.dialer.default_country)[0]
         callback_at = record["callback_at"]
         transcript = [turn for attempt in record["attempts"] for turn in attempt["turns"]]
         runs = [turn for turn in transcript if (turn["tool_result"] or {}).get("status") == "done"]

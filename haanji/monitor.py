@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from fastapi import APIRouter
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
@@ -12,11 +12,15 @@ from starlette.responses import Response
 from haanji.control import metrics
 from haanji.control.api.common import json_response
 from haanji.control.console.health import status
+from haanji.control.control_plane import ControlPlane
 from haanji.control.db.pool import OUTAGE
+from haanji.control.dialer.scheduler import Scheduler
+from haanji.control.load import Load
 from haanji.control.metrics import Family
-
-if TYPE_CHECKING:
-    from haanji.engine import Engine
+from haanji.control.store import Store
+from haanji.media.clock import MediaClock
+from haanji.routes import Routes
+from haanji.settings import Settings
 
 _PATIENCE_S = 2
 _VERDICT_FRESH_S = 1
@@ -38,8 +42,25 @@ def _split(name: str, meaning: str, label: str, values: Mapping[str, float]) -> 
     return f"haanji_{name.removesuffix('_total')}", meaning, kind, samples
 
 
+class Monitored(Protocol):
+    """The parts of the engine that are watched."""
+
+    settings: Settings
+    takes_calls: bool
+    store: Store
+    plane: ControlPlane
+    scheduler: Scheduler
+    routes: Routes
+    clock: MediaClock
+    load: Load
+
+    def has_room(self) -> bool: ...
+
+    def speech_is_down(self) -> bool: ...
+
+
 class Monitor:
-    def __init__(self, engine: "Engine", other_workers: Callable[[], list[Family]]) -> None:
+    def __init__(self, engine: Monitored, other_workers: Callable[[], list[Family]]) -> None:
         self._engine, self._other_workers = engine, other_workers
         self._check: asyncio.Task[dict[str, str]] | None = None
         self._checked_s = 0.0

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from haanji.garbage import collect_between_calls, seldom_collecting
 from haanji.logs import configure_logging
 from haanji.settings import Role, Settings, load_speech, secrets_in
+from haanji.shutdown import Shutdown
 
 if TYPE_CHECKING:
     from haanji.engine import Engine
@@ -61,22 +62,14 @@ def on_stop_signals(act: Callable[[], None]) -> None:
         asyncio.get_running_loop().add_signal_handler(number, act)
 
 
-class Shutdown:
-    """Asking once lets calls finish. Asking again hangs them up."""
-
-    def __init__(self) -> None:
-        self.asked, self.hurried = asyncio.Event(), asyncio.Event()
-
-    def ask(self) -> None:
-        (self.hurried if self.asked.is_set() else self.asked).set()
-
-    async def drain(self, engine: "Engine") -> None:
-        await self.asked.wait()
-        logger.info("Stopping once the %d calls in progress have ended", engine.scheduler.active)
-        waits = [
-            asyncio.create_task(engine.drain(engine.settings.worker.drain_s)),
-            asyncio.create_task(self.hurried.wait()),
-        ]
-        await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
-        for wait in waits:
-            wait.cancel()
+async def drain(engine: "Engine", shutdown: Shutdown) -> None:
+    """Wait to be asked to stop, and then for the calls in progress to end."""
+    await shutdown.asked.wait()
+    logger.info("Stopping once the %d calls in progress have ended", engine.scheduler.active)
+    waits = [
+        asyncio.create_task(engine.drain(engine.settings.worker.drain_s)),
+        asyncio.create_task(shutdown.hurried.wait()),
+    ]
+    await asyncio.wait(waits, return_when=asyncio.FIRST_COMPLETED)
+    for wait in waits:
+        wait.cancel()

@@ -14,8 +14,8 @@ from haanji.cli.common import ConfigOption, run, writing
 from haanji.cli.database import with_store
 from haanji.evals import report
 from haanji.evals.judge import Verdict, readiness
-from haanji.evals.run import Runner, Voice
-from haanji.evals.scenario import Scenario
+from haanji.evals.run import Runner
+from haanji.evals.scenario import Scenario, Voice
 from haanji.evals.select import Case, select
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.profile.catalog import Catalog

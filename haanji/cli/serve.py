@@ -10,8 +10,9 @@ import typer
 
 from haanji.cli.common import ConfigOption, run
 from haanji.pipeline.errors import HaanjiError
-from haanji.process import Shutdown, announce, on_stop_signals, prepare, running_engine
+from haanji.process import announce, drain, on_stop_signals, prepare, running_engine
 from haanji.settings import Role, Settings, load_settings
+from haanji.shutdown import Shutdown
 
 app = typer.Typer()
 
@@ -54,4 +55,4 @@ async def _serve(settings: Settings, role: Role) -> None:
         if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # A closed terminal must not cut calls off.
             asyncio.get_running_loop().add_signal_handler(signal.SIGHUP, shutdown.asked.set)
         announce(settings, engine.url)
-        await shutdown.drain(engine)
+        await drain(engine, shutdown)

@@ -5,7 +5,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Self
 
@@ -14,7 +14,7 @@ from haanji.control.gateway.open import trial_toolbox
 from haanji.control.gateway.tables import Scratch
 from haanji.evals.judge import Verdict, judge
 from haanji.evals.models import PlayedCaller, ScriptedModel
-from haanji.evals.scenario import Scenario, Skip
+from haanji.evals.scenario import Scenario, Skip, Voice
 from haanji.evals.select import Case
 from haanji.evals.text import ScriptedLine
 from haanji.pipeline.dialogue.contract import Dialogue
@@ -32,14 +32,6 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 TIMEOUT_S = 300
-
-
-@dataclass(frozen=True, slots=True)
-class Voice:
-    """Speak the scenarios over a real loopback call, on a line this bad."""
-
-    noise_db: float | None = None
-    loss: float = 0
 
 
 def _check_tool_names(scenario: Scenario, profile: Profile) -> None:

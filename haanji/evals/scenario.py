@@ -2,6 +2,7 @@
 
 import difflib
 import json
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path
@@ -24,6 +25,14 @@ DEFAULT_PHONE = "+919800000001"
 
 class Skip(Exception):
     """A scenario needs something that is not configured."""
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """Speak the scenarios over a real loopback call, on a line this bad."""
+
+    noise_db: float | None = None
+    loss: float = 0
 
 
 class Part(BaseModel):

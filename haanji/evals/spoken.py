@@ -26,7 +26,7 @@ from haanji.pipeline.voice.session import VoiceSession
 from haanji.telephony.events import Digit, Words
 
 if TYPE_CHECKING:
-    from haanji.evals.run import Voice
+    from haanji.evals.scenario import Voice
     from haanji.settings import Settings
 
 MAX_CLIP_S = 120

@@ -8,8 +8,9 @@ import sys
 import uvloop
 
 from haanji.pipeline.errors import HaanjiError
-from haanji.process import Shutdown, on_stop_signals, prepare, running_engine
+from haanji.process import drain, on_stop_signals, prepare, running_engine
 from haanji.settings import load_profiles, load_settings
+from haanji.shutdown import Shutdown
 from haanji.telephony.route import RouteError
 from haanji.workers.member import Member, Orders
 from haanji.workers.reload import check_profiles_kept, needing_restart
@@ -39,8 +40,11 @@ async def _work(orders: Orders) -> int:
             check_profiles_kept(load_profiles(settings), orders.serving)
         from haanji.control.store import background
 
-        async with running_engine(settings, orders.role, member) as engine, background(member.report(engine)):
-            await shutdown.drain(engine)
+        async with running_engine(settings, orders.role, member) as engine:
+            from haanji.workers.status import report  # It imports the engine, which is slow to load.
+
+            async with background(report(member, engine)):
+                await drain(engine, shutdown)
     except (HaanjiError, RouteError) as error:
         member.link.send("failed", str(error))
         return 2

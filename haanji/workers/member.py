@@ -11,20 +11,18 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from haanji.process import Shutdown
 from haanji.settings import Role
+from haanji.shutdown import Shutdown
 from haanji.telephony.sip.address import Peer
 from haanji.telephony.sip.shared import SharedPort
 from haanji.workers.link import Link
 
 if TYPE_CHECKING:
     from haanji.control.metrics import Family
-    from haanji.engine import Engine
 
 logger = logging.getLogger(__name__)
 
 BEAT_S = 0.25
-_METRICS_BEATS = 8
 _METRICS_FRESH_S = 10
 _ADDRESS = re.compile(rb"\S+ (?:[^ ?]*/w/([\w-]+)[ ?]|[^ ?]*\?worker=([\w-]+))")
 
@@ -49,7 +47,9 @@ class Member:
         self.sip = SharedPort(orders.sip_port, orders.tls_port, os.getpid(), self._send_sip)
         self.serve: Callable[[bytes, socket.socket], None] = lambda request, connection: connection.close()
         self._shutdown = shutdown
-        self._engine: Engine | None = None
+        self.worker_id = ""
+        """Empty until the worker is ready."""
+        self.is_busy: Callable[[], bool] = lambda: False
         self._others: dict[int, tuple[float, list[Family]]] = {}
         handlers: dict[str, Callable[..., None]] = {
             "drain": shutdown.asked.set,
@@ -63,18 +63,6 @@ class Member:
         }
         self.link = Link(end, handlers, self._on_orphaned)
 
-    async def report(self, engine: "Engine") -> None:
-        """The first report says that we are ready."""
-        self._engine, beats = engine, 0
-        self.link.send("profiles", [profile.name for profile in engine.catalog.working()])
-        while True:
-            state = engine.scheduler.active, engine.has_room(), engine.scheduler.draining
-            self.link.send("status", engine.settings.worker.id, *state, self._sip_hosts(engine))
-            if beats % _METRICS_BEATS == 0:
-                self.link.send("metrics", engine.monitor.sample())
-            beats += 1
-            await asyncio.sleep(BEAT_S)
-
     def other_workers(self) -> "list[Family]":
         """Their latest metrics."""
         oldest_s = asyncio.get_running_loop().time() - _METRICS_FRESH_S
@@ -83,22 +71,14 @@ class Member:
 
     def passes_on(self, request: bytes, fd: int) -> bool:
         """Give a connection back if its next request names another worker, or if we can take no call."""
-        if self._engine is None or self.link.closed:
+        if not self.worker_id or self.link.closed:
             return False
         found = _ADDRESS.match(request)
         named = (found[1] or found[2]).decode() if found else ""
-        busy = self._engine.scheduler.draining or (self._engine.takes_calls and not self._engine.has_room())
-        if named == self._engine.settings.worker.id or not (named or busy):
+        if named == self.worker_id or not (named or self.is_busy()):
             return False
         self.link.send("http", named, request, connection=socket.socket(fileno=os.dup(fd)))
         return True
-
-    def _sip_hosts(self, engine: "Engine") -> list[str]:
-        agent = engine.routes.sip.agent
-        trunks = [peer.host for trunk in agent.trunks.values() for peer in trunk.peers]
-        return trunks + [
-            peer.host for peer in self.sip.connections if peer.host not in trunks and agent.needs(peer)
-        ]
 
     def _on_metrics(self, number: int, families: "list[Family]") -> None:
         if number not in self._others:

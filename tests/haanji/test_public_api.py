@@ -1,6 +1,8 @@
 import ast
 import pkgutil
+from graphlib import TopologicalSorter
 
+import grimp
 import pytest
 
 import haanji
@@ -31,3 +33,10 @@ def test_the_engine_names_no_profile():
     names = [path.parent.name for path in (ROOT / "profiles").glob("*/profile.yaml")]
     sources = [path for package in ENGINE | {"haanji"} for path in (ROOT / package).rglob("*.py")]
     assert [(path.name, name) for path in sources for name in names if name in path.read_text()] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """import-linter's own contract for this compares whole packages, and would miss a circle within one."""
+    graph = grimp.build_graph("haanji", cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    assert len(list(TopologicalSorter(imports).static_order())) > 400

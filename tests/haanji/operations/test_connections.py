@@ -12,7 +12,7 @@ from starlette.responses import PlainTextResponse
 
 from haanji import connections
 from haanji.connections import MAX_HEAD_BYTES, serving
-from haanji.process import Shutdown
+from haanji.shutdown import Shutdown
 from haanji.telephony.events import Digit
 from haanji.telephony.line import MAX_EVENTS
 from haanji.telephony.sip.address import Peer
@@ -81,19 +81,14 @@ async def front():
 
 async def test_each_request_on_one_connection_reaches_the_worker_that_it_names(front):
     async with AsyncExitStack() as stack:
-        engines = {}
+        members = {}
         for number, name in enumerate("ab"):
             ours, theirs = link_pair()
             member = Member(
                 theirs, Orders(config=None, role="all", url="", sip_port=0, tls_port=0), Shutdown()
             )
             stack.callback(member.link.close)
-            member._engine = engines[name] = SimpleNamespace(
-                settings=SimpleNamespace(worker=SimpleNamespace(id=name)),
-                scheduler=SimpleNamespace(draining=False),
-                takes_calls=True,
-                has_room=lambda: True,
-            )
+            member.worker_id, members[name] = name, member
             await stack.enter_async_context(serving(app_named(name), member))
             front.seat(number, Seat(name, Link(ours, {"http": front.pass_on}, print), has_room=True))
         ask = await stack.enter_async_context(connected(front.listener))
@@ -105,7 +100,7 @@ async def test_each_request_on_one_connection_reaches_the_worker_that_it_names(f
         assert await ask("/x/w/b", pieces=20) == "b 0"
         assert len(os.listdir("/proc/self/fd")) == descriptors
         assert await ask("/x/w/gone") in ("a 0", "b 0")
-        engines["b"].scheduler.draining = front.seats[1].draining = True
+        members["b"].is_busy, front.seats[1].draining = lambda: True, True
         assert [await ask(target) for target in ("/x/w/b", "/calls", "/x/w/b")] == ["b 0", "a 0", "b 0"]
 
 
