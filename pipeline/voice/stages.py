@@ -12,6 +12,7 @@ from pipecat.processors.frame_processor import FrameDirection, FrameProcessor
 
 HUNG_S = 4.0
 """How long a profile's processors may hold the call's frames and let none out."""
+_LOOKS = 8
 
 Send = Callable[[Callable[[Frame], Awaitable[None]], Frame], None]
 """Queues a frame for a method that delivers it, so that synchronous code can keep frames in order."""
@@ -94,13 +95,14 @@ class ProcessorChain:
         if isinstance(frame, MarkerFrame):
             frame.holder = processor.next
 
-    def _watch(self) -> None:
+    def _watch(self, strikes: int = 0) -> None:
+        """It looks several times, so that one stall of the whole event loop is not blamed on a processor."""
         self._moved = not self._started.is_set()  # Starting has a limit of its own.
-        self._timer = asyncio.get_running_loop().call_later(HUNG_S, self._check)
+        self._timer = asyncio.get_running_loop().call_later(HUNG_S / _LOOKS, self._check, strikes + 1)
 
-    def _check(self) -> None:
-        if self._moved:
-            self._watch()
+    def _check(self, strikes: int) -> None:
+        if self._moved or strikes < _LOOKS:
+            self._watch(0 if self._moved else strikes)
         else:
             self._on_stuck(self._markers[0].holder or self._first.next)
 

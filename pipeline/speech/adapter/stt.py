@@ -83,6 +83,7 @@ class StreamingStt(ServiceHost[STTService]):
         self.on_change: Callable[[], None] | None = None
         self._longest_wait_s = self._p99_s = 0.4 * deadline_s  # Before the next provider would be asked.
         self._finalizes = provider.custom is None
+        self._never_marks = False  # This is known only once a commit has been waited out.
         self._now = asyncio.get_running_loop().time
         self._utterance: CallerUtterance | None = None
         self._overlap = bytes(4 * _MARGIN)
@@ -186,8 +187,13 @@ class StreamingStt(ServiceHost[STTService]):
                     await self.until(lambda: self._commit_at is None)
             if self._has_settled():
                 self._commit_at = self._final_at = None
-            elif not self._finalizes:
+                self._never_marks = True
+            elif not self._finalizes and (self._interim.text or not self._answered):
                 await self._feed(_SILENCE)  # A service that finds the end of speech by itself must hear one.
+
+    @property
+    def _answered(self) -> bool:
+        return self._final_at is not None and self._final_at >= (self._commit_at or 0)
 
     def _has_settled(self) -> bool:
         if self._commit_at is None or self._final_at is None or self._interim.text:
@@ -195,5 +201,5 @@ class StreamingStt(ServiceHost[STTService]):
         if self._finalizes:  # Its mark is overdue, or there was too little audio left for one.
             wait_s = min(max(self._p99_s, _UNMARKED_S), self._longest_wait_s)
         else:
-            wait_s = 0 if self._final_at >= self._commit_at else self._p99_s
+            wait_s = 0 if self._never_marks and self._answered else self._p99_s
         return self._now() >= max(self._final_at + _POLL_S / 2, self._commit_at + wait_s)

@@ -110,7 +110,7 @@ class Tts(ServiceHost[TTSService]):
             raise
         finally:
             writing.cancel()
-        if now() - asked_at < _PIPECAT_IDLE_S / 2:
+        if self._says_when_done or now() - asked_at < _PIPECAT_IDLE_S / 2:
             self._says_when_done = True
         elif not self.provider.is_local and self._audio_s < _LEAST_S_PER_LETTER * len(str(text)):
             raise ProviderError("the voice broke off")

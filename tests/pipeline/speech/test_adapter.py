@@ -90,12 +90,13 @@ class ToneTTS(TTSService):
 
 @pytest.mark.parametrize("vendor", STOCK_STT)
 async def test_a_stock_recogniser_hears_whole_turns(double, start, vendor):
+    speech = np.pad(sound(), (0, 2400))  # A commit comes after a pause.
     double.transcripts.extend(["Yes please", "but not today", "No"])
     async with calling(await start(recognition=["mine", "sarvam"], mine=stock_stt(double, vendor))) as call:
-        assert (await call.hear(sound())).text == "Yes please"
-        await call.feed(sound())
+        assert (await call.hear(speech)).text == "Yes please"
+        await call.feed(speech)
         assert (await call.flush()).text == "Yes please but not today"
-        assert (await call.hear(sound())).text == "No"
+        assert (await call.hear(speech)).text == "No"
     assert not call.failovers
     await until(lambda: not double.sockets)
 

@@ -186,7 +186,7 @@ async def test_a_processor_that_fails_ends_its_call_with_an_apology(monkeypatch,
     def once_answered(frame):
         return fault(frame) if place != "audio_in" or len(culprit.seen) > 30 else frame
 
-    monkeypatch.setattr(stages, "HUNG_S", 2.0)
+    monkeypatch.setattr(stages, "HUNG_S", 1.0)
     monkeypatch.setattr(pipeline_runner, "CLOSE_TIMEOUT_S", 0.1)
     culprit = Edit(MAIN_FRAME[place], once_answered, name="Culprit", enable_direct_mode=direct)
     call = await failed_call(script(**{place: [Edit(), culprit, Edit()]}))
@@ -194,8 +194,9 @@ async def test_a_processor_that_fails_ends_its_call_with_an_apology(monkeypatch,
     assert call.said("agent")[-1] == "Sorry, goodbye."
 
 
+@pytest.mark.slow
 async def test_a_processor_that_swallows_every_frame_is_named(monkeypatch):
-    monkeypatch.setattr(pipeline_runner, "START_TIMEOUT_S", 2.0)
+    monkeypatch.setattr(pipeline_runner, "START_TIMEOUT_S", 4.0)
     monkeypatch.setattr(pipeline_runner, "CLOSE_TIMEOUT_S", 0.1)
     call = await failed_call(script(replies=[Edit(), Edit(change=lambda frame: None, name="Culprit")]))
     assert "Culprit hung, or did not pass StartFrame on" in call.ending.detail

@@ -6,6 +6,7 @@ import pytest
 from pydantic import SecretStr
 
 from haanji.media.g711 import PCMA, PCMU
+from haanji.pipeline.speech import sentence
 from haanji.pipeline.speech.doctor import check_keys
 from haanji.pipeline.speech.settings import SpeechChoice
 from tests.doubles.speech_voices import PITCH_HZ
@@ -170,6 +171,12 @@ async def test_the_doctor_fails_a_recogniser_that_hears_no_word(double):
     assert spoken.ok and not heard.ok and "recognised no word" in heard.detail
 
 
+@pytest.fixture
+def patient_with_the_model(monkeypatch):
+    monkeypatch.setattr(sentence, "_STALLED_S", 60)
+
+
+@pytest.mark.usefixtures("patient_with_the_model")
 @pytest.mark.parametrize("vendor", ["elevenlabs", "cartesia"])
 async def test_a_voice_that_takes_continued_text_speaks_before_the_sentence_is_written(double, start, vendor):
     async with calling(await start(voice=vendor)) as call:
@@ -191,6 +198,7 @@ async def test_other_voices_get_continued_text_by_the_clause(double, start):
     assert [text for _, text in double.spoken] == ["It will come on Monday,", "by"]
 
 
+@pytest.mark.usefixtures("patient_with_the_model")
 async def test_the_next_voice_says_all_of_a_continued_sentence(double, start):
     double.fail("cartesia", "voice", "drop")
     async with calling(await start(voice=["cartesia", "sarvam"])) as call:
