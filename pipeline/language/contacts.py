@@ -39,7 +39,11 @@ def parse_phone(digits: str, own_number: str) -> str | None:
 
 def parse_name(said: list[Word]) -> str | None:
     """As in "It's Asha Rao, R A O". A spelling replaces the word that it sounds like."""
-    kept = [word for word in trimmed(_spelt_out(said)) if word.mark not in ("lead_in", "filler", "space")]
+    kept = [
+        word
+        for word in _before_other_answers(trimmed(_spelt_out(said)))
+        if word.mark not in ("lead_in", "filler", "space")
+    ]
     parts: list[str] = []
     for word in kept:
         if word.mark == _SPELT and len(word.text) > _INITIALS:
@@ -60,6 +64,15 @@ def parse_name(said: list[Word]) -> str | None:
     ):
         return None
     return None if any(char.isdecimal() for char in "".join(parts)) else _capitalised(parts)
+
+
+def _before_other_answers(said: list[Word]) -> list[Word]:
+    """Drops the ", for tomorrow" of "Asha Rao, for tomorrow". "Das" and "May" are names until then."""
+    for at, word in enumerate(said):
+        is_break = word.role in MARKS or word.mark == "as_in" or word.symbol in ("@and", "@filler", "@at")
+        if at and is_break and any(one.digits or one.is_dated for one in said[at:]):
+            return said[:at]
+    return said
 
 
 def correct_name(old: str, said: list[Word]) -> str | None:

@@ -56,6 +56,7 @@ def form(tmp_path, *steps):
         ("name", ["Catherine", "No, K not C"], "Katherine"),
         ("name", ["A K Sharma", "Yes, that's right"], "A K Sharma"),
         ("name", ["I don't want to say"], None),
+        ("name", ["Asha Rao, for tomorrow"], "Asha Rao"),
         ("name", ["Asha", "No"], None),
         (
             "email",
