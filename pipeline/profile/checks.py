@@ -3,15 +3,18 @@
 import inspect
 import re
 from collections.abc import Iterable, Iterator
+from datetime import UTC, datetime
+from difflib import get_close_matches
 from graphlib import CycleError, TopologicalSorter
 
 from jinja2 import TemplateSyntaxError
 
-from haanji.pipeline.errors import unknown
+from haanji.pipeline.actions.context import in_language
+from haanji.pipeline.errors import HaanjiError, unknown
 from haanji.pipeline.language.packs import language_code
 from haanji.pipeline.profile.profile import HUMAN, Profile, built_in_lines
 from haanji.pipeline.profile.steps import BranchStep, OpenStep, Step, ToolStep
-from haanji.pipeline.profile.templates import BUILT_IN, RESERVED
+from haanji.pipeline.profile.templates import BUILT_IN, FIXED, RESERVED, MissingValue
 from haanji.pipeline.yaml_file import Place
 
 Faults = Iterator[tuple[Place, str]]
@@ -21,6 +24,7 @@ ESSENTIAL_LINES = """clarify yes_or_no be_sure here wait working nudge still_the
 screener one_language unknown anything_else go_ahead not_done what_to_change past out_of_range correction
 give_up do_not_call no_recording apology time_limit transfer_failed goodbye"""
 """Every language must give these. The other built-in lines are rarer, and fall back to English."""
+_MISSPELT = 0.85
 _JINJA = re.compile(r"\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}", re.DOTALL)
 
 
@@ -31,6 +35,7 @@ def faults(profile: Profile) -> Faults:
     yield from _bot(profile)
     yield from _loops(profile)
     yield from _texts(profile)
+    yield from _settings(profile)
     complete = not profile.spec.mcp_servers  # Their tools are checked once the servers have been asked.
     problems = profile.policy.problems(profile.tools, complete=complete)
     yield from ((("policy", *place), fault) for place, fault in problems)
@@ -170,6 +175,28 @@ def _expression(profile: Profile, place: Place, source: str) -> Faults:
             yield from _refer(place, "value", name, _values(profile))
     except TemplateSyntaxError as error:
         yield place, f"broken expression (write it without braces): {error.message}"
+
+
+def _settings(profile: Profile) -> Faults:
+    """A misspelt setting would be ignored, and one of the wrong kind would end a call."""
+    given = profile.spec.settings
+    if not given:
+        return
+    used = set(re.findall(r"settings\.(\w+)", repr(profile.spec) + repr(profile.prompts)))
+    for name in given.keys() - used:
+        for meant in get_close_matches(name, used - given.keys(), n=1, cutoff=_MISSPELT):
+            yield ("settings", name), f"nothing uses this setting; did you mean `{meant}`?"
+    lang = profile.languages[0]
+    values = profile.values({}, lang, datetime.now(UTC))
+    for source in (in_language(text, lang) for _, text in profile.texts()):
+        named = [name for name in given if f"settings.{name}" in source]
+        try:
+            if named and profile.templates.names(source) <= FIXED:
+                profile.templates.render(source, values)
+        except (MissingValue, TemplateSyntaxError):
+            continue  # The server's settings may bring the value, and a broken template has its own fault.
+        except HaanjiError as error:
+            yield ("settings", named[0]), str(error.__cause__)
 
 
 def _loops(profile: Profile) -> Faults:

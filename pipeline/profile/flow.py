@@ -8,7 +8,6 @@ from pydantic import Field, model_validator
 from haanji.pipeline.actions.context import Text
 from haanji.pipeline.actions.policy import Section
 from haanji.pipeline.profile.steps import AnyStep, CollectStep, ToolStep
-from haanji.pipeline.profile.steps import Step as Step
 
 
 class Slot(Section):

@@ -15,11 +15,11 @@ from haanji.pipeline.actions.context import Text, in_language
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.language.speakable import speakable
 from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.templates import FIXED
 from haanji.pipeline.record import CallInfo
 
 _EXPRESSION = re.compile(r"\{\{-?\s*(.*?)\s*-?\}\}", re.DOTALL)
 _BRACES = str.maketrans("", "", "{}")
-_FIXED = frozenset({"settings", "has_knowledge"})
 NOTHING = "-"
 """A host reads an empty variable out as its name in braces."""
 
@@ -56,14 +56,14 @@ class HostedTexts:
     def is_off(self, expression: str) -> bool:
         """Whether a branch depends only on the profile's own `settings`, and they rule it out."""
         templates = self._profile.templates
-        return templates.expression_names(expression) <= _FIXED and not templates.evaluate(
+        return templates.expression_names(expression) <= FIXED and not templates.evaluate(
             expression, self._fixed
         )
 
     def is_empty(self, text: Text) -> bool:
         """Whether a text depends only on the profile's own `settings`, and they leave it empty."""
         templates, source = self._profile.templates, in_language(text, self._lang)
-        return templates.names(source) <= _FIXED | {"lang"} and not templates.render(source, self._fixed)
+        return templates.names(source) <= FIXED | {"lang"} and not templates.render(source, self._fixed)
 
     def variables(self, call: CallInfo) -> dict[str, str]:
         profile, now = self._profile, call.started_at.astimezone(call.zone)

@@ -38,6 +38,8 @@ class ProfileSource:
                 if code.isalpha() and (path := file.path.parent / "translations" / f"{code}.yaml").is_file():
                     self._translations.insert(0, translation := YamlFile(path))
                     data = _translate(data, translation.data, (), translation, languages)
+        if isinstance(data.get("gender"), str):
+            data["gender"] = data["gender"].lower()
         self.data: dict[str, Any] = gendered(data, data.get("gender"))
 
     def fault(self, place: Place, message: str) -> str:

@@ -47,14 +47,6 @@ class Step(Section):
     on: dict[str, str] = Field({}, description="The step for each intent, `not intent`, key or tool status.")
     next: str = Field("", description="The step after this one.")
     end: bool = Field(False, description="Hang up after this step.")
-    collect: list[str] = Field([], description="Fields to ask for.")
-    tool: str = Field("", description="A tool to run.")
-    arguments: dict[str, str] = Field({}, alias="with", description="The tool's arguments.")
-    confirm: Text = Field("", description="A read-back.")
-    branch: list[Branch] = Field([], description="Conditions.")
-    transfer: str = Field("", description="An address.")
-    open: Open | None = Field(None, description="A model answers.")
-    requests: bool = Field(False, description="The gateway answers.")
 
     @model_validator(mode="before")
     @classmethod

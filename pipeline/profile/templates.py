@@ -15,11 +15,15 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.language.products import Products
 from haanji.pipeline.language.speakable import say_digits, say_when, spell
+from haanji.pipeline.profile.payload import PayloadField
 
 RESERVED = frozenset({"persona", "lang", "now", "today", "result", "labels", "choices"})
 """Names that no payload field or field may have."""
 BUILT_IN = RESERVED | {"settings", "offered", "has_knowledge"}
 """Names that every template has, beside the payload, the fields and each tool's result."""
+_NUMBER = PayloadField.model_validate({"type": "number"})
+FIXED = frozenset({"settings", "has_knowledge"})
+"""Names whose values are the same on every call."""
 _PRODUCT_TABLES = ("products.yaml", "products.local.yaml")
 
 
@@ -44,8 +48,15 @@ def _present(value: Any) -> Any:
     return value
 
 
+def _number(value: Any) -> Any:
+    """Jinja's own `int` and `float` would take "7 days" for zero."""
+    return _NUMBER.clean(value)
+
+
 def _rupees(amount: Any) -> str:
-    whole, _, paise = f"{Decimal(str(amount)):.2f}".partition(".")
+    whole, _, paise = f"{Decimal(str(_number(amount) if isinstance(amount, str) else amount)):.2f}".partition(
+        "."
+    )
     grouped = re.sub(r"(?<=\d)(?=(?:\d\d)*\d{3}$)", ",", whole)
     return f"₹{grouped}" if paise == "00" else f"₹{grouped}.{paise}"
 
@@ -76,6 +87,7 @@ class Templates:
         self._env = ImmutableSandboxedEnvironment(undefined=_Absent, finalize=_present)
         self._env.globals.clear()
         self._env.filters.update(
+            number=_number,
             rupees=_rupees,
             when=self._when,
             listed=_listed,

@@ -326,17 +326,17 @@ flow:
         {% elif not has_knowledge %}डिलीवरी की तारीख़ मेरे पास नहीं है। आपके कन्फ़र्म करने के बाद ऑर्डर भेजा जाता है।{% endif %}
     delivery_charge:
       en: >-
-        {% if settings.delivery_charge | default(0) | float %}Delivery costs {{ settings.delivery_charge | rupees }}, which is included in the amount.
+        {% if settings.delivery_charge | default(0) | number %}Delivery costs {{ settings.delivery_charge | rupees }}, which is included in the amount.
         {% elif settings.delivery_charge is defined %}Delivery is free.{% endif %}
       hi: >-
-        {% if settings.delivery_charge | default(0) | float %}डिलीवरी चार्ज {{ settings.delivery_charge | rupees }} है, जो इसी रकम में शामिल है।
+        {% if settings.delivery_charge | default(0) | number %}डिलीवरी चार्ज {{ settings.delivery_charge | rupees }} है, जो इसी रकम में शामिल है।
         {% elif settings.delivery_charge is defined %}डिलीवरी फ़्री है।{% endif %}
     returns:
       en: >-
-        {% if settings.return_days | default(0) | int %}You can return it within {{ settings.return_days }} days of delivery.
+        {% if settings.return_days | default(0) | number %}You can return it within {{ settings.return_days }} days of delivery.
         {% elif settings.return_days is defined %}I'm sorry, this order cannot be returned.{% endif %}
       hi: >-
-        {% if settings.return_days | default(0) | int %}डिलीवरी के {{ settings.return_days }} दिन के अंदर आप इसे वापस कर सकते हैं।
+        {% if settings.return_days | default(0) | number %}डिलीवरी के {{ settings.return_days }} दिन के अंदर आप इसे वापस कर सकते हैं।
         {% elif settings.return_days is defined %}माफ़ कीजिए, यह ऑर्डर वापस नहीं हो सकता।{% endif %}
     upi:
       en: >-

@@ -83,7 +83,7 @@ async def test_a_reason_is_not_asked_for_twice(words, kind):
     ("setting", "question", "answer"),
     [
         ("delivery_days: 3 to 5", "When will it arrive?", "3 to 5 days"),
-        ("delivery_charge: 49", "How much is the delivery charge?", "₹49"),
+        ("delivery_charge: Rs 49", "How much is the delivery charge?", "₹49"),
         ("delivery_charge: 0", "How much is the delivery charge?", "free"),
         ("return_days: 7", "Can I return it?", "within 7 days"),
         ("upi_on_delivery: true", "Can I pay by UPI?", "Yes, you can"),

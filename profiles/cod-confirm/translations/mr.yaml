@@ -88,10 +88,10 @@ flow:
       {% elif not has_knowledge %}डिलिव्हरीची तारीख माझ्याकडे नाही.
       तुम्ही कन्फर्म केल्यावर ऑर्डर पाठवली जाते.{% endif %}
     delivery_charge: >-
-      {% if settings.delivery_charge | default(0) | float %}डिलिव्हरी चार्ज {{ settings.delivery_charge | rupees }} आहे, आणि तो याच रकमेत धरलेला आहे.
+      {% if settings.delivery_charge | default(0) | number %}डिलिव्हरी चार्ज {{ settings.delivery_charge | rupees }} आहे, आणि तो याच रकमेत धरलेला आहे.
       {% elif settings.delivery_charge is defined %}डिलिव्हरी मोफत आहे.{% endif %}
     returns: >-
-      {% if settings.return_days | default(0) | int %}डिलिव्हरीनंतर {{ settings.return_days }} दिवसांत तुम्ही हे परत करू शकता.
+      {% if settings.return_days | default(0) | number %}डिलिव्हरीनंतर {{ settings.return_days }} दिवसांत तुम्ही हे परत करू शकता.
       {% elif settings.return_days is defined %}माफ करा, ही ऑर्डर परत करता येत नाही.{% endif %}
     upi: >-
       {% if settings.upi_on_delivery %}हो, डिलिव्हरीच्या वेळी तुम्ही यूपीआयने पैसे देऊ शकता.

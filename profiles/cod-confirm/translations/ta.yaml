@@ -89,10 +89,10 @@ flow:
       {% elif not has_knowledge %}டெலிவரி தேதி என்னிடம் இல்லை.
       நீங்கள் உறுதி செய்த பிறகு ஆர்டர் அனுப்பப்படும்.{% endif %}
     delivery_charge: >-
-      {% if settings.delivery_charge | default(0) | float %}டெலிவரி கட்டணம் {{ settings.delivery_charge | rupees }}, அது இந்தத் தொகையிலேயே அடங்கும்.
+      {% if settings.delivery_charge | default(0) | number %}டெலிவரி கட்டணம் {{ settings.delivery_charge | rupees }}, அது இந்தத் தொகையிலேயே அடங்கும்.
       {% elif settings.delivery_charge is defined %}டெலிவரி இலவசம்.{% endif %}
     returns: >-
-      {% if settings.return_days | default(0) | int %}டெலிவரிக்குப் பிறகு {{ settings.return_days }} நாட்களுக்குள் திருப்பிக் கொடுக்கலாம்.
+      {% if settings.return_days | default(0) | number %}டெலிவரிக்குப் பிறகு {{ settings.return_days }} நாட்களுக்குள் திருப்பிக் கொடுக்கலாம்.
       {% elif settings.return_days is defined %}மன்னிக்கவும், இந்த ஆர்டரைத் திருப்பிக் கொடுக்க முடியாது.{% endif %}
     upi: >-
       {% if settings.upi_on_delivery %}ஆம், டெலிவரியின்போது யுபிஐ மூலம் செலுத்தலாம்.

@@ -94,6 +94,8 @@ def test_call_hooks_are_inherited_and_triggers_stay_with_the_base(tmp_path):
     ("own", "message"),
     [
         ("extends: cod-confrim", r"agent/profile.yaml:1: .*did you mean `cod-confirm`"),
+        ("extends: cod-confirm\nsettings:\n  return_day: 7", r"yaml:3: .*did you mean `return_days`"),
+        ("extends: cod-confirm\nsettings:\n  return_days: a week", r"yaml:3: .*must be a number"),
         ("extends: agent", "extend each other: agent -> agent"),
         ("extends: base\nflow:\n  steps:\n    hello: {yes: by}", r"agent/profile.yaml:4: .*no step `by`"),
         ("extends: base\nflow:\n  steps:\n    bye: ~", r"base/profile.yaml:7: .*no step `bye`"),
