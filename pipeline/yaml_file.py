@@ -108,8 +108,8 @@ class _Builder:
             return None
         data = self._value(next(self._events), ())
         for event in self._events:
-            if isinstance(event, yaml.CollectionStartEvent) or getattr(event, "value", ""):
-                line = event.start_mark.line + 1
+            line = event.start_mark.line + 1
+            if isinstance(event, yaml.CollectionStartEvent) or _text_of(event):
                 raise HaanjiError(f"{self._file.path}:{line}: a file holds one document; remove the `---`")
         for place in self._unused.values():
             raise self._fault(place, "put quotes around text that starts with `&`")
@@ -121,7 +121,7 @@ class _Builder:
     def _value(self, event: Any, place: Place) -> Any:
         self._file.lines.setdefault(place, event.start_mark.line + 1)
         if isinstance(event, yaml.AliasEvent):
-            return self._alias(event.anchor, place)
+            return self._alias(str(event.anchor), place)
         if len(place) > MAX_DEPTH:
             raise self._fault(place[:3], f"this nests more than {MAX_DEPTH} levels deep")
         if event.tag and not event.tag.startswith("tag:yaml.org"):
@@ -134,7 +134,7 @@ class _Builder:
             value = [self._value(item, (*place, index)) for index, item in enumerate(self._items())]
         else:
             value = self._mapping(place, inline=event.flow_style)
-        self._count(1, len(getattr(event, "value", "")), place)
+        self._count(1, len(_text_of(event)), place)
         if event.anchor:
             self._anchors[event.anchor] = (value, self._values - values, self._characters - characters)
         return value
@@ -205,11 +205,15 @@ class _Builder:
                     if not isinstance(base, dict):
                         raise self._fault(here, "only `key: value` lines can be merged")
                     merged.update(base)
-            elif inline and value is None and not getattr(event, "value", "") and not _lists_names(place):
+            elif inline and value is None and not _text_of(event) and not _lists_names(place):
                 raise self._fault(here, "put quotes around text with a comma")  # The rest of a sentence.
             else:
                 own[key.value] = value
         return merged | own
+
+
+def _text_of(event: yaml.Event) -> str:
+    return event.value if isinstance(event, yaml.ScalarEvent) else ""
 
 
 def _holds_words(place: Place) -> bool:

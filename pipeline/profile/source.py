@@ -29,7 +29,7 @@ class ProfileSource:
         self._files = _chain(folder, known)
         self._translations: list[YamlFile] = []
         self.folders = tuple(file.path.parent for file in self._files)
-        given = next(filter(None, (file.data.get("languages") for file in self._files)), [])
+        given: Any = next(filter(None, (file.data.get("languages") for file in self._files)), [])
         languages = [language_code(str(lang)) for lang in given] if isinstance(given, list) else []
         data: dict[str, Any] = {}
         for file in reversed(self._files):
