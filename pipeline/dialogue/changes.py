@@ -40,6 +40,22 @@ def read_changes(
     return found or turn.leftover(checking)
 
 
+def read_new_text(script: Script, state: State, text: str, name: str) -> dict[str, Any]:
+    """The answer to "what should it be?" for a text that `starts_as` another.
+
+    A fragment that fits nowhere in the old text, such as "third floor", must not replace all of it.
+    It goes to the step's other fields, and this one is left as it was.
+    """
+    turn = _Correction(script, state, text, [one for one in script.step(state).wanted if one != name])
+    if edited := corrected(script, state, name, text, in_focus=True):
+        return {name: edited}
+    if turn.is_whole:
+        return {name: read_value(script, state, name, text)}
+    found = turn.typed_values()
+    found = (found | turn.named(found, "")) or turn.leftover("")
+    return {name: None, **found} if found else {}
+
+
 class _Correction:
     def __init__(self, script: Script, state: State, text: str, names: Sequence[str]) -> None:
         self._script, self._state, self._text = script, state, text
@@ -50,6 +66,14 @@ class _Correction:
         naming = [word for words in self._cues.values() for word in words]
         self._details = [word for word in self.said if word.tells and word not in naming]
         self._statement = written(after_answer(self.said), text, numerals=False).rstrip(" .।")[:MAX_TEXT]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether the words could be all of something such as an address."""
+        numbered = any(word.digits for word in self._details)
+        corrects = any(word.symbol in ("@not", "@not_that") for word in after_answer(self.said))
+        enough = len(self._details) >= A_STATEMENT + (not numbered)
+        return enough and not corrects and (numbered or not self._cues)
 
     def typed_values(self) -> dict[str, Any]:
         """Values that show by their shape what they are, such as a phone number or a day."""
@@ -89,7 +113,9 @@ class _Correction:
         """After a no, the words replace the text that was read back. Else a text with no cues has them."""
         if not self._details:
             return {}
-        if checking and self.said[0].role in ("no", "not_after") and self._slots[checking].type == "text":
+        slot = self._script.slot(checking)
+        replaces = checking and slot.type == "text" and (self.is_whole or not slot.starts_as)
+        if replaces and self.said[0].role in ("no", "not_after"):
             return {checking: read_value(self._script, self._state, checking, self._statement)}
         rest = [name for name, slot in self._slots.items() if slot.type == "text" and not slot.cues]
         return dict.fromkeys(rest[:1], self._statement)

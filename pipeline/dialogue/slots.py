@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from typing import Any
 
-from haanji.pipeline.dialogue.changes import A_STATEMENT, NAMED, cue_words, read_changes
+from haanji.pipeline.dialogue.changes import A_STATEMENT, NAMED, cue_words, read_changes, read_new_text
 from haanji.pipeline.dialogue.contract import Heard
 from haanji.pipeline.dialogue.options import read_choices, without_choices
 from haanji.pipeline.dialogue.script import Script
@@ -30,6 +30,8 @@ def read_fields(
         return {checking: value}
     if checking and script.slot(checking).type in ("name", "email"):
         asked = ""
+    if asked in script.flow.changeable and script.slot(asked).starts_as:
+        return read_new_text(script, state, text, asked)
     if not script.flow.changeable.isdisjoint(names):
         own = _given(script, state, text, [asked], asked) if asked else {}
         return own if own or state.wait is Wait.FIELD else read_changes(script, state, text, names, checking)

@@ -84,6 +84,11 @@ def read_words(text: str, lexicon: Lexicon, folder: Path | None) -> list[Word]:
     return list(_with_numbers(found, text, folder))
 
 
+def keys_of(phrase: str, lexicon: Lexicon, folder: Path | None) -> list[str]:
+    """A profile's phrase in the form in which it is compared with a turn's words."""
+    return [word.key for word in read_words(phrase, lexicon, folder) if word.key not in MARKS]
+
+
 def _with_numbers(said: list[Word], text: str, folder: Path | None) -> Iterator[Word]:
     """Joins "three oh two" and "teen sau do" into one word each. "302 203" stays two."""
 

@@ -15,6 +15,7 @@ from haanji.pipeline.actions.tool import Tool
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.hooks import Check, Command, Demo, Hourly, Trigger
 from haanji.pipeline.language import packs
+from haanji.pipeline.language.dictation import keys_of
 from haanji.pipeline.language.lexicon import Lexicon
 from haanji.pipeline.language.phrases import Phrases
 from haanji.pipeline.language.understand import BUILT_IN_INTENTS, Understander, understander
@@ -152,7 +153,8 @@ class Profile:
     def phrases_of(self, name: str, lang: str) -> Phrases:
         """Finds a field's cues, labelled with its name, or the phrases of each kind that it sorts into."""
         if (name, lang) not in self._phrases:
-            slot, phrases = self.spec.fields[name], Phrases(self.lexicon(lang).words)
+            slot, lexicon = self.spec.fields[name], self.lexicon(lang)
+            phrases = Phrases(lambda text: keys_of(text, lexicon, self.vocabulary))
             cues = {name: slot.cues or [name.replace("_", " ")]}
             for label, patterns in (slot.choices if slot.sorts else cues).items():
                 for pattern in patterns:

@@ -199,9 +199,9 @@ fields:
     type: choice
     sorts: reason
     choices:
-      duplicate: [twice, two times, duplicate, double order, two orders, (दो|do|2) (बार|baar|bar), डबल, डुप्लीकेट]
+      duplicate: [twice, two times, duplicate, double order, two orders, दो (बार|baar|bar|order), डबल, डुप्लीकेट]
       mistake: [mistake, mistakenly, accident, accidentally, galti, गलती, (kid|child|son|daughter) * (ordered|placed),
-        (bachche|bacche|bachhe|बच्चे|बच्चों) (ne|ने)]
+        (bachche|bacche|bachhe|bete|beti|बच्चे|बच्चों|बेटे|बेटी) (ne|ने)]
       bought_elsewhere: [elsewhere, somewhere else, another (shop|store|site|website), already (bought|got|have|purchased),
         bought (it|one), amazon, flipkart, meesho, (in|from) (a|the) (shop|store|market), offline,
         (kahin aur|कहीं और|dusri jagah|doosri jagah|दूसरी जगह), (dukan|dukaan|दुकान|market|मार्केट|बाज़ार) (se|से),
@@ -261,7 +261,7 @@ fields:
   item_change:
     cues: [size, colour, color, quantity, piece, pieces, pair, pairs, model, variant, (wrong|different|another) (product|item),
       not what I ordered, (small|medium|large|XL|XXL), (black|white|blue|red|green|brown|pink|grey|yellow) (one|wala|wali|instead),
-      (want|need|send|only|make it) (1|2|3|4|one|two|three|four), "(ek|do|teen|1|2|3|एक|दो|तीन) [hi|ही] (chahiye|चाहिए)",
+      (want|need|send|only|make it) (1|2|3|4), "(1|2|3) [hi|ही] (chahiye|चाहिए)",
       साइज़, कलर, रंग, rang, पीस, क्वांटिटी, kuch aur (mangaya|मंगाया|order)]
     ask: {en: "Which item, size or quantity do you want?", hi: "आपको कौन सा सामान, साइज़ या कितने पीस चाहिए?"}
     read_back:
@@ -269,7 +269,7 @@ fields:
       hi: मैंने लिखा है, {{ item_change }}। क्या यह सही है?
   duplicate:
     cues: [(order|ordered|placed|booked) * (twice|two times), duplicate, double order, two orders, same order,
-      (दो|do|2) (बार|baar|bar) * (order|हो|ho|कर|kar), डबल, डुप्लीकेट]
+      दो order, दो (बार|baar|bar) * (order|हो|ho|कर|kar), डबल, डुप्लीकेट]
     ask: {en: "How many of the orders do you want to keep?", hi: "आपको इनमें से कितने ऑर्डर रखने हैं?"}
     read_back:
       en: "This may be a repeated order. I have noted: {{ duplicate }}. Is that right?"

@@ -25,6 +25,12 @@ def moved(old, new):
         (["Wrong address", "It's sector nine"], moved("Sector 7", "Sector 9")),
         (["It's Rose Apartments, not Lotus"], moved("Lotus", "Rose")),
         (["Change the address", "House 12, Park Street", "No, 21"], {"new_address": "House 21, Park Street"}),
+        (["Wrong address", "Third floor"], {"other_change": "Third floor"}),
+        (
+            ["Wrong address", "It's behind the old Hanuman temple"],
+            {"landmark": "It's behind the old Hanuman temple"},
+        ),
+        (["I wanted the black one, not brown"], {"item_change": "I wanted the black one, not brown"}),
         (["The pin code is wrong", "four one one zero four five"], {"pin_code": "411045"}),
         (["Yes, but call on my other number, +91 98765 43210"], {"other_phone": "9876543210"}),
         (["Yes but deliver it on Friday", "No, Saturday"], {"delivery_day": "2027-03-06"}),
