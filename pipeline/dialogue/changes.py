@@ -133,7 +133,5 @@ class _Correction:
         leads = (word.end for word in self.said if word.mark == "lead_in" and word.end <= start)
         start = max(leads, default=start)
         value = trimmed([word for word in self.said if word.start >= start])
-        whole = sum(word in self._details for word in value) >= A_STATEMENT and any(
-            word.digits for word in value
-        )
+        whole = sum(word in details for word in value) >= A_STATEMENT and any(word.digits for word in value)
         return written(value, self._text)[:MAX_TEXT] if whole else ""

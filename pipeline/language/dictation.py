@@ -1,6 +1,7 @@
 """A caller's turn word by word, keeping each word as it was written, for values that are dictated."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
@@ -18,6 +19,7 @@ _PIECE = re.compile(rf"{LETTER}+(?:['’\u200c\u200d]{LETTER}+)*|\d+(?::\d+)*|[@
 _DATED = re.compile(r"@(?:[dwm]\d|date|days|weeks)")
 _WRITTEN = {"@": "at", "_": "underscore", "-": "dash", "+": "plus", ".": "dot"}
 _OPENERS = MARKS | {"yes", "okay", "no", "not_after", "contrast", "polite", "soft", "reaction", "emphatic"}
+_NEAR = 5
 _TELLING = frozenset({UNKNOWN, "qualifier", "regret"})
 
 
@@ -119,12 +121,17 @@ def runs(said: list[Word], belongs: Callable[[Word], bool]) -> list[list[Word]]:
 
 def ruled_out(said: list[Word], run: list[Word]) -> bool:
     """Whether a run is named only to be taken back: "not 302", "302 nahi", "instead of flat 302"."""
-    matters = [word for word in said if word.mark not in ("filler", "house") and word.role != "glue"]
-    before = [word for word in matters if word.end <= run[0].start][-1:]
-    after = [word for word in matters if word.start >= run[-1].end][:1]
+    first = bisect_left(said, run[0].start, key=lambda word: word.start)
+    last = bisect_left(said, run[-1].end, key=lambda word: word.start)
+    before = [word for word in said[max(first - _NEAR, 0) : first] if _matters(word)][-1:]
+    after = [word for word in said[last : last + _NEAR] if _matters(word)][:1]
     return any(word.symbol == "@not" or word.mark == "instead_of" for word in before) or any(
         word.symbol == "@not_that" or word.mark == "replaced" for word in after
     )
+
+
+def _matters(word: Word) -> bool:
+    return word.mark not in ("filler", "house") and word.role != "glue"
 
 
 def trimmed(said: list[Word]) -> list[Word]:

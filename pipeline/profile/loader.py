@@ -54,6 +54,8 @@ def _load(source: ProfileSource) -> Profile:
         understander=Understander(intents=spec.intents, folder=templates.languages),
     )
     preload(spec.languages, templates.languages)
+    for name in spec.fields:  # Built on first use, these would stall a call.
+        profile.phrases_of(name, spec.languages[0])
     found = [source.fault(*fault) for fault in faults(profile)]
     for lang, path in prompts.items():
         if not profile.prompts[lang].strip():

@@ -64,7 +64,7 @@ class Profile:
     _complete: set[frozenset[str]] = field(default_factory=set)
     """Sets of payload fields that fill every line whatever their values, so a campaign renders none twice."""
     _choices: dict[tuple[int, str], dict[str, list[str]]] = field(default_factory=dict)
-    _phrases: dict[tuple[str, str], Phrases] = field(default_factory=dict)
+    _phrases: dict[tuple[str, Lexicon], Phrases] = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:
@@ -152,15 +152,16 @@ class Profile:
 
     def phrases_of(self, name: str, lang: str) -> Phrases:
         """Finds a field's cues, labelled with its name, or the phrases of each kind that it sorts into."""
-        if (name, lang) not in self._phrases:
-            slot, lexicon = self.spec.fields[name], self.lexicon(lang)
+        lexicon = self.lexicon(lang)
+        if (name, lexicon) not in self._phrases:
+            slot = self.spec.fields[name]
             phrases = Phrases(lambda text: keys_of(text, lexicon, self.vocabulary))
             cues = {name: slot.cues or [name.replace("_", " ")]}
             for label, patterns in (slot.choices if slot.sorts else cues).items():
                 for pattern in patterns:
                     phrases.add(pattern, label)
-            self._phrases[name, lang] = phrases
-        return self._phrases[name, lang]
+            self._phrases[name, lexicon] = phrases
+        return self._phrases[name, lexicon]
 
     def members(self, cls: type[T]) -> list[T]:
         """The module-level objects of a type in the profile's Python files, each once, then its bases'.

@@ -149,7 +149,7 @@ def test_templates_cannot_reach_python(tmp_path):
 
 def test_the_schema_describes_every_key_of_the_flow():
     schema = json.loads(json.dumps(ProfileSpec.model_json_schema()))
-    assert {"with", "yes", "on"} <= schema["$defs"]["Step"]["properties"].keys()
+    assert {"with", "yes", "on"} <= schema["$defs"]["ToolStep"]["properties"].keys()
     for name in ("Step", "Slot", "Flow", "PayloadField"):
         assert all("description" in key for key in schema["$defs"][name]["properties"].values())
 
