@@ -133,5 +133,6 @@ class _Correction:
         leads = (word.end for word in self.said if word.mark == "lead_in" and word.end <= start)
         start = max(leads, default=start)
         value = trimmed([word for word in self.said if word.start >= start])
-        whole = sum(word in details for word in value) >= A_STATEMENT and any(word.digits for word in value)
+        details = set(self._details).intersection(value)
+        whole = len(details) >= A_STATEMENT and any(word.digits for word in value)
         return written(value, self._text)[:MAX_TEXT] if whole else ""

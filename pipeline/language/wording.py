@@ -119,4 +119,11 @@ def wording(lang: str, folder: Path | None = None) -> Wording | None:
         raise HaanjiError(
             f"{found[-1][0]}: `numbers` and `tens` must name 0 to 99, not {len(words.small)} numbers"
         )
+    try:  # A wrong placeholder would otherwise show only in the middle of a call.
+        words.money("1.50", next(iter(merged["currencies"])))
+        words.date(1, 1, 1999)
+        words.clock(9, 5, 1, "")
+        words.clock(9, 0, 0, words.day_part(9))
+    except (LookupError, ValueError) as error:
+        raise HaanjiError(f"{found[-1][0]}: a form of money, dates or times is broken: {error!r}") from None
     return words

@@ -31,6 +31,10 @@ def moved(old, new):
             {"landmark": "It's behind the old Hanuman temple"},
         ),
         (["I wanted the black one, not brown"], {"item_change": "I wanted the black one, not brown"}),
+        (
+            ["No, my new address is 5 Park Street, Kolkata 700016"],
+            {"new_address": "5 Park Street, Kolkata 700016"},
+        ),
         (["The pin code is wrong", "four one one zero four five"], {"pin_code": "411045"}),
         (["Yes, but call on my other number, +91 98765 43210"], {"other_phone": "9876543210"}),
         (["Yes but deliver it on Friday", "No, Saturday"], {"delivery_day": "2027-03-06"}),
