@@ -21,11 +21,11 @@ def symbol_phrases(folder: Path | None) -> Phrases:
                 phrases.add(word, str(number))
             for number in range(1, 32):
                 phrases.add(spoken.ordinal(number, "th"), f"#{number}")
-            for size, word in spoken.scales:
-                phrases.add(f"({word.replace('/', '|')})", f"*{size}")
             for number, word in spoken.round.items():
                 size = next(size for size, _ in spoken.scales if size <= number)
                 phrases.add(f"({word.replace('/', '|')})", f"{number // size} *{size}")
+            for size, word in spoken.scales:
+                phrases.add(f"({word.replace('/', '|')})", f"*{size}")
             for prefix, section, first in (
                 ("@m", "months", 1),
                 ("@w", "weekdays", 0),

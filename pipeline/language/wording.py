@@ -7,6 +7,7 @@ from typing import Any
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.language import packs
 
+_SMALL = 100
 _LONGEST_NUMBER = 18
 _REQUIRED = "numbers scales signs money currencies months weekdays day_parts date clock written"
 
@@ -111,11 +112,15 @@ def wording(lang: str, folder: Path | None = None) -> Wording | None:
     found = [(path, table) for path, table in packs.load("speech", folder) if path.parent.name == code]
     if not found:
         return None
-    merged = {section: value for _, table in found for section, value in table.items()}
+    merged: dict[str, Any] = {}
+    for _, table in found:
+        if len(str(table.get("numbers", "")).split()) == _SMALL:  # It counts in its own way.
+            merged = {section: value for section, value in merged.items() if section not in ("tens", "round")}
+        merged |= table
     if missing := [section for section in _REQUIRED.split() if section not in merged]:
         raise HaanjiError(f"{found[-1][0]} needs the sections {', '.join(missing)}")
     words = Wording(merged, abroad=lang[len(code) + 1 :].upper() not in ("", "IN"))
-    if len(words.small) != 100:
+    if len(words.small) != _SMALL:
         raise HaanjiError(
             f"{found[-1][0]}: `numbers` and `tens` must name 0 to 99, not {len(words.small)} numbers"
         )

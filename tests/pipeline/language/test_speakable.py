@@ -6,9 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.language.numbers import parse_number
 from haanji.pipeline.language.preload import preload
 from haanji.pipeline.language.products import Products
 from haanji.pipeline.language.speakable import speakable
+from haanji.pipeline.profile.profile import built_in_lines
 from tests.support import ROOT
 
 HINDI = {
@@ -48,10 +50,46 @@ def test_lakhs_are_indian():
 
 
 def test_an_unfinished_language_is_refused_before_any_call(tmp_path):
-    (tmp_path / "ta").mkdir()
-    (tmp_path / "ta" / "speech.yaml").write_text("months: a b")
+    (tmp_path / "te").mkdir()
+    (tmp_path / "te" / "speech.yaml").write_text("months: a b")
     with pytest.raises(HaanjiError, match=r"speech.yaml needs the sections numbers"):
-        preload(["ta-IN"], tmp_path)
+        preload(["te-IN"], tmp_path)
+
+
+def test_a_profiles_own_numbers_replace_a_bundled_languages(tmp_path):
+    (tmp_path / "ta").mkdir()
+    numbers = " ".join("n" + "x" * n for n in range(100))
+    (tmp_path / "ta" / "speech.yaml").write_text(f"numbers: {numbers}\nscales: {{100: hundred}}")
+    assert speakable("201", "ta-IN", tmp_path) == "nxx hundred nx"
+
+
+@pytest.mark.parametrize(
+    ("text", "lang", "said"),
+    [
+        ("₹2,350", "mr-IN", "दोन हजार तीनशे पन्नास रुपये"),
+        ("₹100, ₹1,25,101", "mr-IN", "शंभर रुपये, एक लाख पंचवीस हजार एकशे एक रुपये"),
+        ("2027-03-02", "mr-IN", "दोन मार्च दोन हजार सत्तावीस"),
+        ("₹2,350", "ta-IN", "இரண்டாயிரத்து முந்நூற்று ஐம்பது ரூபாய்"),
+        ("₹900, ₹1,00,042", "ta-IN", "தொள்ளாயிரம் ரூபாய், ஒரு லட்சத்து நாற்பத்து இரண்டு ரூபாய்"),
+        ("India226401", "en-IN", "India two two six four zero one"),
+        ("5*3 metres, <5 kg", "en-IN", "five times three metres, less than five kg"),
+        ("SAVE_20 at [14B]", "en-IN", "SAVE underscore twenty at (fourteen B)"),
+        ("See https://shop.in/faq.", "en-IN", "See shop dot in slash faq."),
+        ("a.rao92@gmail.com", "en-IN", "a dot rao nine two at gmail dot com"),
+    ],
+)
+def test_amounts_signs_and_addresses(text, lang, said):
+    assert speakable(text, lang) == said
+
+
+@pytest.mark.parametrize("lang", ["mr-IN", "ta-IN"])
+def test_an_amount_is_heard_as_it_was_said(lang):
+    for amount in (*range(0, 1200, 7), 2350, 10_000, 21_000, 99_999, 125_000):
+        assert parse_number(speakable(f"₹{amount}", lang)) == amount
+
+
+def test_every_bundled_language_has_every_built_in_line():
+    assert all(texts.keys() == {"en", "hi", "mr", "ta"} for texts in built_in_lines(None).values())
 
 
 PIECES = [*"0123456789०५₹$#{}.,:-/+% ", "am", "PIN ", "th", "वां", " May ", "Rs", "9" * 30]

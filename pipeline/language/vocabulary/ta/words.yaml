@@ -1,32 +1,30 @@
 # Tamil. Model-written, and not checked by a native speaker. docs/languages.md explains the sections.
-# Its romanised words could be taken for English or Hindi ones, so it applies only in a Tamil call.
-alone: true
+# These words apply in every call, so a romanised spelling must not be an English or Hindi word.
 script: "\u0b80-\u0bff"
 spellings:
-  ஆமாம்: ஆம் ஆமா ஆமாங்க aama aamam aamaa amam aamanga
-  சரி: சரிங்க sari seri saringa
+  ஆமாம்: ஆம் ஆமா ஆமாங்க aamam aamaa amam aamanga
+  சரி: சரிங்க seri saringa
   இல்லை: இல்ல இல்லைங்க இல்லீங்க illa illai illainga
   வேண்டாம்: வேணாம் வேண்டாங்க vendam venam vendaam
   வேண்டும்: வேணும் venum vendum
   பண்ணுங்க: பண்ணுங்கள் செய்யுங்கள் செய்யுங்க பண்ணிடுங்க செய்துவிடுங்கள் பண்ணு pannunga pannidunga
   பண்ணாதீங்க: பண்ணாதீர்கள் செய்யாதீர்கள் செய்யாதீங்க pannadheenga pannatheenga
-  பண்ண: செய்ய panna
+  பண்ண: செய்ய
   அனுப்புங்க: அனுப்புங்கள் அனுப்பிடுங்க anuppunga anupunga
   சொல்லுங்க: சொல்லுங்கள் sollunga
   பேசுங்க: பேசுங்கள் பேசு pesunga pesu
   பேசணும்: pesanum
   கூப்பிடுங்க: அழையுங்கள் கூப்பிடுங்கள் koopidunga
   எனக்கு: enakku enaku
-  நான்: naan
   என்: என்னுடைய என்னோட
   நீங்க: நீங்கள் neenga
-  ஆனால்: ஆனா aana aanal
+  ஆனால்: ஆனா aanal
   இப்போ: இப்போது இப்ப ippo
   அப்புறம்: பிறகு அப்பறம் appuram apram
   மறுபடி: மீண்டும் மறுபடியும் திரும்ப thirumba marubadi
   முகவரி: அட்ரஸ்
   தவறு: தப்பு தவறான தப்பான thappu
-  யார்: யாரு yaaru yaar
+  யார்: யாரு yaaru
   என்ன: enna
   எப்போ: எப்போது எப்ப eppo
   எவ்வளவு: எவ்ளோ evvalavu evlo
