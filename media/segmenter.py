@@ -16,6 +16,8 @@ from haanji.media.vad import ABOVE_FLOOR_DB, SPEECH
 PRE_ROLL_MS = 300
 CHUNK_FRAMES = 3
 PAUSE_MS = 80
+# An utterance that is so far as long as one word may be a whole answer, so its pause is reported sooner.
+WORD_MS, WORD_PAUSE_MS = range(240, 700), 60
 # A streaming recogniser writes a word only once it has heard a little of the silence after it.
 TRAIL_MS = 180
 MIN_SOUND_FRAMES = 2
@@ -51,7 +53,7 @@ class Segmenter:
         self._run_frames = 0
         self._run_start_ms = 0
         self._run_db = self._run_low_db = self._run_probability = 0.0
-        self._voice_ms = self._last_ms = 0
+        self._start_ms = self._voice_ms = self._last_ms = 0
 
     def step(self, frame: Samples, level_db: float, floor_db: float, probability: float, now_ms: int) -> None:
         """Take the frame that ends at `now_ms`."""
@@ -111,7 +113,7 @@ class Segmenter:
             self.paused = False
             self._emit(SpeechResumed(start_ms))
         else:
-            self.speaking = True
+            self.speaking, self._start_ms = True, start_ms
             self._peak_db = self._run_db
             while len(self._held) * FRAME_MS > now_ms - start_ms + PRE_ROLL_MS:
                 self._held.popleft()
@@ -124,7 +126,8 @@ class Segmenter:
             self._voice_ms = now_ms
         if sound and now_ms - self._voice_ms <= UNVOICED_MS:
             self._last_ms = now_ms
-        self.paused = now_ms - self._last_ms >= PAUSE_MS
+        one_word = self._last_ms - self._start_ms in WORD_MS
+        self.paused = now_ms - self._last_ms >= (WORD_PAUSE_MS if one_word else PAUSE_MS)
         if self.paused or len(self._held) >= CHUNK_FRAMES:
             self._deliver(now_ms)
         if self.paused:

@@ -150,7 +150,9 @@ class SpeechInContext:
         if self.caller_level.drop_db(self.worded_level_db) > DOUBTFUL_DB:
             return True
         confidence = self._speech.confidence
-        return confidence is not None and confidence < SURE_OF_A_YES and self._assents
+        if confidence is None or confidence >= SURE_OF_A_YES:
+            return False
+        return self._assents or not confidence  # No confidence at all means that some words were lost.
 
     def _is_statement(self, text: str) -> bool:
         speech, count = self._speech, len(set(words(text)))

@@ -33,7 +33,7 @@ def test_a_word_is_delivered_whole_with_true_times(words):
         (started,), (ended,) = call.events(SpeechStarted), call.events(SpeechEnded)
         assert started.at_ms == pytest.approx(1000, abs=20)
         assert call.events(SpeechPaused)[-1].at_ms == ended.at_ms == pytest.approx(end_ms, abs=20)
-        assert call.told_at(SpeechPaused)[-1] - ended.at_ms == 80
+        assert call.told_at(SpeechPaused)[-1] - ended.at_ms in (60, 80)
         audio = call.events(SpeechAudio)
         assert audio[0].at_ms == started.at_ms - 300
         delivered = np.concatenate([chunk.samples for chunk in audio])[(1000 - audio[0].at_ms) * 8 :]

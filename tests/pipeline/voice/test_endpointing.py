@@ -38,7 +38,7 @@ async def test_the_reported_gap_is_the_gap_at_the_ear_however_late_the_words(rec
     assert at_the_ear_ms - recognition_ms <= 160
 
 
-@pytest.mark.parametrize("pause_ms", [80, 100, 120])
+@pytest.mark.parametrize("pause_ms", [60, 80, 100])
 async def test_a_word_that_has_just_begun_holds_a_clear_answer_open(pause_ms):
     async with greeted(READ_BACK) as call:
         await call.say("yes")
@@ -170,7 +170,7 @@ async def test_an_address_may_have_long_pauses():
     assert call.said("caller")[1:] == ["nine first street forest ranch"]
 
 
-@pytest.mark.parametrize("pause_ms", [140, 300, 900])
+@pytest.mark.parametrize("pause_ms", [120, 300, 900])
 async def test_going_on_just_after_the_reply_began_joins_the_two_parts(pause_ms):
     async with greeted(READ_BACK) as call:
         await call.say("yes")
