@@ -78,7 +78,8 @@ class BargeIn:
                 self.come_back(overlap)
             return
         trusted = self._false_ducks < MAX_FALSE_DUCKS and overlap is not Overlap.ECHO
-        if speech.speaking and speech.levels_db and trusted and self._context.drop_db < FAINT_ONSET_DB:
+        near = speech.level_db is not None and self._context.drop_db < FAINT_ONSET_DB
+        if speech.speaking and trusted and near:
             self._ducked, self._ducked_for_ms = True, speech.start_ms
             self._agenda.add(Duck(True))
 

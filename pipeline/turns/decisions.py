@@ -1,6 +1,6 @@
 """What the turn logic asks its session to do, and the list that one round of deciding fills."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from haanji.media.samples import Samples
@@ -64,6 +64,9 @@ class CallerTurn:
     start_ms: int
     end_ms: int
     recognition_ms: int = 0
+
+    def doubted(self) -> "CallerTurn":
+        return replace(self, heard=replace(self.heard, doubtful=True))
 
 
 @dataclass(frozen=True, slots=True)

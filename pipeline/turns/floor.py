@@ -109,7 +109,8 @@ class Floor:
             turn = self.context.turn(cut_in=barge_in.stopped)
             ends_ms = self._endpointer.ends_turn_at_ms(turn.heard, self.context.expectation)
             if settled and self._agenda.due(max(ends_ms, barge_in.yield_until_ms)):
-                self.take(turn)
+                # If the final words never came, the partial ones may lack a "but".
+                self.take(turn if speech.final else turn.doubted())
         elif settled and (
             not barge_in.stopped or self._agenda.due(max(speech.end_ms, barge_in.yield_until_ms) + RESUME_MS)
         ):

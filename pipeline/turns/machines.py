@@ -4,7 +4,6 @@ People say many of the things that recordings say ("I can't take your call", "tr
 words prove nothing alone. A call ends only on words that no person would use, together with a second sign.
 """
 
-from dataclasses import replace
 from enum import Enum, auto
 
 from haanji.pipeline.language.cues import RECORDED, MachineKind, asks_to_stop, machine_phrases
@@ -80,9 +79,7 @@ class MachineDetector:
 
     def distrust(self, turn: CallerTurn) -> CallerTurn:
         """Words that may be a mailbox's do nothing lasting. No mailbox asks not to be called or recorded."""
-        if asks_to_stop(turn.heard.text, *language(self._question)):
-            return turn
-        return replace(turn, heard=replace(turn.heard, doubtful=True))
+        return turn if asks_to_stop(turn.heard.text, *language(self._question)) else turn.doubted()
 
     def answered(self, turn: CallerTurn) -> None:
         """A turn in its place is a sign of a person. A clear one settles it, except behind a screener."""

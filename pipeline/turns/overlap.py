@@ -97,11 +97,11 @@ class SpeechInContext:
     @property
     def drop_db(self) -> float:
         """How far the loudest part of the speech is under the caller's usual level."""
-        return self.caller_level.drop_db(max(self._speech.levels_db, default=None))
+        return self.caller_level.drop_db(self._speech.level_db)
 
     @property
     def worded_level_db(self) -> float | None:
-        return min((s.level_db for s in self._speech.segments if s.level_db is not None), default=None)
+        return max(self._speech.worded_levels_db, default=None)
 
     @property
     def echo_settled_ms(self) -> int:
@@ -147,7 +147,10 @@ class SpeechInContext:
         return soon or self._collided(start_ms)
 
     def _is_doubtful(self) -> bool:
-        if self.caller_level.drop_db(self.worded_level_db) > DOUBTFUL_DB:
+        drops_db = [self.caller_level.drop_db(level) for level in self._speech.worded_levels_db] or [0.0]
+        if min(drops_db) > DOUBTFUL_DB or max(drops_db) >= BACKGROUND_DB:
+            return True
+        if max(drops_db) > DOUBTFUL_DB and self._assents:  # The faint part may be the yes.
             return True
         confidence = self._speech.confidence
         if confidence is None or confidence >= SURE_OF_A_YES:

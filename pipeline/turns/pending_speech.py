@@ -48,8 +48,8 @@ class Segment:
     text: str = ""
     lang: str | None = None
     confidence: float | None = None
-    level_db: float | None = None
-    """The level of its faintest part that had words. Parts are divided by commits."""
+    levels_db: list[float] = field(default_factory=list)
+    """The level of each part that had words. Parts are divided by commits."""
     final: bool = False
     """The words cover all of its speech."""
     awaited: Flush | None = None
@@ -116,10 +116,15 @@ class PendingSpeech:
         return min((s.confidence for s in self.segments if s.text and s.confidence is not None), default=None)
 
     @property
-    def levels_db(self) -> list[float]:
-        """The levels of its parts that have words, and of the part whose words are still to come."""
-        levels = [segment.level_db for segment in self.segments if segment.level_db is not None]
-        return [*levels, speech_level_db(self._levels_db)] if self._levels_db else levels
+    def worded_levels_db(self) -> list[float]:
+        """The levels of its parts that have words, so that a cough cannot lend its level to a faint yes."""
+        return [level for segment in self.segments for level in segment.levels_db]
+
+    @property
+    def level_db(self) -> float | None:
+        """The level of its loudest part, which may be the one whose words are still to come."""
+        latest = [speech_level_db(self._levels_db)] if self._levels_db else []
+        return max(self.worded_levels_db + latest, default=None)
 
     @property
     def waiting(self) -> bool:
@@ -176,10 +181,9 @@ class PendingSpeech:
         self.worded_ms = max(self.worded_ms, request.voiced_ms)
         self.recognition_ms = self._agenda.now_ms - request.at_ms
         if final and segment.text != segment.final_text:
-            before = segment.level_db if segment.final_text else None
             segment.final_text = segment.text
-            levels_db = [level for level in (before, request.level_db) if level is not None]
-            segment.level_db = min(levels_db, default=None)
+            if request.level_db is not None and segment.text:
+                segment.levels_db.append(request.level_db)
         if segment.awaited is not None and segment.awaited.id == flush_id:
             self._streams |= not final
             segment.awaited, segment.final = None, final
@@ -303,7 +307,7 @@ class PendingSpeech:
     def _flush(self, segment: Segment, *, peek: bool) -> Flush:
         self._last_id += 1
         self.asked_ms = self.voiced_ms
-        level_db = speech_level_db(self._levels_db) if self._levels_db and not self.speaking else None
+        level_db = speech_level_db(self._levels_db) if self._levels_db else None
         self._requests[self._last_id] = _Request(segment, self.asked_ms, self._agenda.now_ms, level_db)
         self._agenda.add(flush := Flush(self._last_id, peek, paused=peek and not self.speaking))
         return flush

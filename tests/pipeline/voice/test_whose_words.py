@@ -3,6 +3,7 @@
 import pytest
 
 from haanji.pipeline.dialogue.contract import Heard
+from haanji.pipeline.expectation import Expectation
 from haanji.telephony.events import Answered
 from tests.pipeline.dialogue.talk import talking
 from tests.pipeline.voice.stage import WHOLE_READ_BACK, Call, greeted, reading_back
@@ -59,6 +60,23 @@ async def test_a_loud_sound_does_not_lend_its_level_to_a_faint_yes(loud):
         await call.wait(400)
         await call.answer("yes", db=-15)
     assert call.dialogue.heard[-1].doubtful
+
+
+async def test_one_softer_part_does_not_make_a_long_turn_doubtful():
+    async with greeted(["Where to?", Expectation("address")]) as call:
+        await call.answer("yes")
+        await call.hear_out()
+        await call.say("nine first street")
+        await call.wait(800)
+        await call.answer("Pune", db=-9)
+    assert call.dialogue.heard[-1] == Heard("nine first street Pune")
+
+
+async def test_a_partial_yes_whose_final_words_never_come_is_doubtful():
+    async with greeted() as call:
+        call.ears.kind, call.ears.state, call.waits_for_work = "stream", "stalled", False
+        await call.answer("yes")
+    assert call.dialogue.heard == [Heard("yes", doubtful=True)]
 
 
 @pytest.mark.parametrize(("word", "doubtful"), [("yes", True), ("no", False)])
