@@ -33,6 +33,7 @@ _EAGER_BYTES, _BATCH_BYTES = 2 * 600 * SAMPLES_PER_MS, 2 * 180 * SAMPLES_PER_MS
 _PAUSE_BYTES = 2 * 240 * SAMPLES_PER_MS
 _LONGEST_NOISE_BYTES = 2 * 2 * RATE  # A bundled vendor that says nothing of more than this has failed.
 _RECONNECT_CHECK_S = 2
+_SLOW_MODEL_PAUSE_S = 0.2
 _PEEK_SHARE = 0.25  # of the caller's patience. The rest is left for the commit that follows.
 _LATE_SHARE = 0.9
 
@@ -154,6 +155,10 @@ class SttProcessor(FrameProcessor):
             session = self._connected(self._chains.order(utterance.lang)[0])
             overtaken = any(later.utterance is utterance for later in self._requests)
             whole = flush.paused and session and not session.streams
+            if whole and session and session.provider.custom and session.provider.is_local and not overtaken:
+                # Such a model takes seconds and cannot be stopped, so see first whether the caller goes on.
+                await asyncio.sleep(_SLOW_MODEL_PAUSE_S)
+                overtaken = len(utterance.audio) > request.end
             # Digits are recognised pause by pause, so none of those peeks may be skipped.
             if final := not flush.peek or bool(
                 whole and (not overtaken or utterance.expectation.kind == "digits")

@@ -163,6 +163,17 @@ async def test_a_local_segmented_service_is_loaded_once_at_start_and_shared(star
     assert [each.text for each in heard] == ["424 at 16000", ""] and PitchSTT.made == 1
 
 
+async def test_a_local_service_is_not_run_on_a_pause_that_the_caller_talks_through(start):
+    async with calling(await start(recognition="mine", mine=own(stt=PitchSTT) | {"local": True})) as call:
+        await call.hear(np.zeros(800, np.int16))
+        await call.feed(sound())
+        peek = asyncio.create_task(call.flush(peek=True, paused=True))
+        await asyncio.sleep(0)
+        await call.feed(sound())
+        assert ((await peek).text, peek.result().final) == ("", False)
+        assert (await call.flush(peek=True, paused=True)).final
+
+
 @pytest.mark.parametrize("local", [False, True])
 async def test_a_users_voice_speaks_at_any_rate_and_its_secrets_stay_out_of_the_record(start, local):
     mine = own(tts=ToneTTS) | {"tts_args": {"token": "s3cret-value"}, "local": local}
