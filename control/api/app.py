@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from fastapi import APIRouter, FastAPI, Request
 from starlette.responses import Response
 
-from haanji.control.api import calls, campaigns, data, operator
+from haanji.control.api import calls, campaigns, data, follow_ups, keys, operator
 from haanji.control.api.common import json_response
 from haanji.control.api.errors import explain_errors
 from haanji.control.api.guard import Authorize, Guard
@@ -24,7 +24,7 @@ def create_app(
     public_routers: Sequence[APIRouter] = (),
     authorize: Authorize | None = None,
 ) -> FastAPI:
-    """`public_routers` check their own callers. `authorize` may admit a request that has no token."""
+    """`public_routers` check their own callers. `authorize` says whose a request with no token is."""
     # FastAPI's own documentation pages load from a CDN.
     app = FastAPI(title="Haanji", docs_url=None, redoc_url=None)
     app.state.plane = plane
@@ -44,6 +44,7 @@ def create_app(
             tags=["triggers"],
             description=trigger.run.__doc__ or f"Starts calls of {profile.name}.",
         )
+    routes = list(app.routes)
     for router in (
         public,
         guarded,
@@ -51,14 +52,19 @@ def create_app(
         operator.router,
         campaigns.router,
         data.router,
+        follow_ups.router,
+        keys.router,
         *routers,
         *public_routers,
     ):
         app.include_router(router)
+        routes += router.routes
     explain_errors(app)
     app.add_middleware(
         Guard,
+        plane=plane,
         token=token,
+        routes=routes,
         public=[route for router in (public, *public_routers) for route in router.routes],
         authorize=authorize,
         body_limits={"/campaigns": LARGEST_FILE},

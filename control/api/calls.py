@@ -1,5 +1,6 @@
 """Routes for placing, reading and ending calls."""
 
+import hashlib
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from uuid import UUID
@@ -9,7 +10,9 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from starlette.responses import FileResponse, Response
 from starlette.types import Receive, Scope, Send
 
-from haanji.control.api.common import Plane, json_response
+from haanji.control.access.rules import check_profile
+from haanji.control.api.common import Plane, Who, json_response
+from haanji.control.calls.closing import call_off
 from haanji.control.calls.records import get_call, list_calls
 from haanji.control.ids import new_id
 from haanji.control.phones import parse_phone
@@ -29,7 +32,7 @@ class Dispatch(BaseModel):
         default=None, description="The default is the profile's first that can be served."
     )
     payload: dict[str, Any] = {}
-    tenant: str | None = Field(default=None, description="Whose call it is, for filtering.")
+    tenant: str | None = Field(default=None, description="Whose call it is. A tenant's key implies it.")
     reference: str | None = Field(default=None, description="Your own id for what the call is about.")
     zone: str | None = Field(default=None, description="The callee's time zone, if not that of the number.")
     not_before: AwareDatetime | None = None
@@ -38,11 +41,14 @@ class Dispatch(BaseModel):
 
 @router.post("/calls/dispatch", status_code=202)
 async def dispatch(
-    plane: Plane, body: Dispatch, idempotency_key: Annotated[str | None, Header()] = None
+    plane: Plane, who: Who, body: Dispatch, idempotency_key: Annotated[str | None, Header()] = None
 ) -> Response:
     """Queue a call. Repeating a request with its `Idempotency-Key` gives the first call."""
-    fields = dict(body)
+    fields: dict[str, Any] = dict(body) | {"tenant": who.scope(body.tenant)}
     profile = fields.pop("profile")
+    check_profile(plane, who.tenant, profile)
+    if who.tenant and idempotency_key:  # Two tenants may well choose the same key.
+        idempotency_key = hashlib.sha256(f"{who.tenant}\n{idempotency_key}".encode()).hexdigest()
     request = CallRequest(**fields, key=idempotency_key or None)
     call = await plane.dispatcher.dispatch(profile, request, same_request=True)
     return json_response(await get_call(plane.store, call.id), 202)
@@ -63,9 +69,9 @@ class Filters(BaseModel):
 
 
 @router.get("/calls")
-async def calls(plane: Plane, filters: Annotated[Filters, Query()]) -> Response:
+async def calls(plane: Plane, who: Who, filters: Annotated[Filters, Query()]) -> Response:
     """Calls, newest first."""
-    limit = filters.limit
+    limit, filters.tenant = filters.limit, who.scope(filters.tenant)
     phone = parse_phone(filters.phone, plane.dialer.default_country)[0] if filters.phone else None
     wanted: dict[str, Any] = filters.model_dump(mode="json") | {"limit": limit + 1, "phone": phone}
     page = await list_calls(plane.store, **wanted)
@@ -79,9 +85,9 @@ async def call(plane: Plane, call_id: UUID) -> Response:
 
 
 @router.post("/calls/{call_id:uuid}/cancel", status_code=202)
-async def cancel(plane: Plane, call_id: UUID) -> Response:
-    """Take a call off the queue, or hang it up."""
-    await plane.dispatcher.cancel(str(call_id))
+async def cancel(plane: Plane, call_id: UUID, only_queued: bool = False) -> Response:
+    """Take a call off the queue, or hang it up. With `only_queued`, one that was dialled gives 409."""
+    await (call_off(plane.store, str(call_id)) if only_queued else plane.dispatcher.cancel(str(call_id)))
     return json_response(await get_call(plane.store, str(call_id)), 202)
 
 

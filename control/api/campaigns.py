@@ -8,12 +8,12 @@ from typing import Annotated, Literal
 from uuid import UUID
 
 from fastapi import APIRouter, Query, Request
-from starlette.responses import Response, StreamingResponse
+from starlette.responses import Response
 
-from haanji.control.api.common import Plane, json_response
+from haanji.control.access.rules import check_profile
+from haanji.control.api.common import Plane, Who, json_response, spreadsheet
 from haanji.control.campaigns import manage
 from haanji.control.campaigns.errors import OptionNeeded
-from haanji.control.campaigns.formats import FORMATS
 from haanji.control.campaigns.importer import ImportOptions, import_campaign
 from haanji.control.campaigns.results import result_rows
 
@@ -21,8 +21,12 @@ router = APIRouter(prefix="/campaigns", tags=["campaigns"])
 
 
 @router.post("")
-async def start(plane: Plane, request: Request, options: Annotated[ImportOptions, Query()]) -> Response:
+async def start(
+    plane: Plane, who: Who, request: Request, options: Annotated[ImportOptions, Query()]
+) -> Response:
     """Import the CSV or xlsx file that is the request's body."""
+    options.tenant = who.scope(options.tenant)
+    check_profile(plane, who.tenant, options.profile)
     with tempfile.NamedTemporaryFile(dir=plane.store.data_dir, prefix="upload-", suffix=".part") as file:
         async for chunk in request.stream():
             await asyncio.to_thread(file.write, chunk)
@@ -38,10 +42,10 @@ async def start(plane: Plane, request: Request, options: Annotated[ImportOptions
 
 @router.get("")
 async def campaigns(
-    plane: Plane, limit: Annotated[int, Query(ge=1, le=200)] = 50, before: UUID | None = None
+    plane: Plane, who: Who, limit: Annotated[int, Query(ge=1, le=200)] = 50, before: UUID | None = None
 ) -> Response:
     """Campaigns, newest first. `before` takes `next` from the page before."""
-    page = await manage.list_campaigns(plane.store, limit + 1, str(before) if before else None)
+    page = await manage.list_campaigns(plane.store, limit + 1, str(before) if before else None, who.tenant)
     return json_response({"campaigns": page[:limit], "next": page[limit - 1]["id"] if page[limit:] else None})
 
 
@@ -53,9 +57,7 @@ async def campaign(plane: Plane, campaign_id: str) -> Response:
 @router.get("/{campaign_id}/results.{suffix}")
 async def results(plane: Plane, campaign_id: str, suffix: Literal["csv", "xlsx"]) -> Response:
     found = await manage.get_campaign(plane.store, campaign_id)
-    headers = {"Content-Disposition": f'attachment; filename="campaign-{found["id"]}.{suffix}"'}
-    write, media_type = FORMATS[suffix]
-    return StreamingResponse(write(result_rows(plane.store, found)), headers=headers, media_type=media_type)
+    return spreadsheet(result_rows(plane.store, found), f"campaign-{found['id']}", suffix)
 
 
 @router.post("/{campaign_id}/{action}")

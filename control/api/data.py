@@ -7,7 +7,7 @@ from fastapi import APIRouter, Body, Query
 from pydantic import AwareDatetime
 from starlette.responses import Response, StreamingResponse
 
-from haanji.control.api.common import Plane, json_response
+from haanji.control.api.common import Plane, Who, json_response
 from haanji.control.calls import blocklist
 from haanji.control.db.pool import to_json
 from haanji.control.outbox import queue
@@ -21,14 +21,16 @@ Phone = Annotated[str, Body(embed=True)]
 
 
 @router.get("/deliveries")
-async def deliveries(plane: Plane, before: int | None = None) -> Response:
+async def deliveries(plane: Plane, who: Who, before: int | None = None) -> Response:
     """Outside effects that failed, whether or not they are still being retried."""
-    return json_response({"deliveries": await queue.list_troubled(plane.store, before=before)})
+    return json_response(
+        {"deliveries": await queue.list_troubled(plane.store, before=before, tenant=who.tenant)}
+    )
 
 
 @router.post("/deliveries/retry")
-async def retry_all(plane: Plane) -> Response:
-    return json_response({"retried": await queue.retry(plane.store)})
+async def retry_all(plane: Plane, who: Who) -> Response:
+    return json_response({"retried": await queue.retry(plane.store, tenant=who.tenant)})
 
 
 @router.post("/deliveries/{delivery_id}/retry")
@@ -65,11 +67,13 @@ async def forget(plane: Plane, phone: Phone) -> Response:
 
 
 @router.get("/export")
-async def export(plane: Plane, profile: str | None = None, since: AwareDatetime | None = None) -> Response:
+async def export(
+    plane: Plane, who: Who, profile: str | None = None, since: AwareDatetime | None = None
+) -> Response:
     """Recorded attempts as JSON Lines."""
 
     async def lines() -> AsyncIterator[str]:
-        async for item in corpus(plane.store, profile, since):
+        async for item in corpus(plane.store, profile, since, who.tenant):
             yield to_json(item | {"audio": f"/attempts/{item['attempt_id']}/recording"}) + "\n"
 
     return StreamingResponse(lines(), media_type="application/x-ndjson")

@@ -3,12 +3,13 @@
 import logging
 
 import asyncpg
-from fastapi import FastAPI, Request
+from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
+from starlette.requests import ClientDisconnect, HTTPConnection
 from starlette.responses import Response
 
+from haanji.control.access.keys import Forbidden
 from haanji.control.api.common import json_response
 from haanji.control.db.pool import OUTAGE
 from haanji.control.outbox.worker import describe
@@ -28,10 +29,10 @@ def explain_errors(app: FastAPI) -> None:
         asyncpg.DataError,
         *OUTAGE,
     ):
-        app.add_exception_handler(kind, _explain)
+        app.add_exception_handler(kind, explain)
 
 
-async def _explain(request: Request, error: Exception) -> Response:
+async def explain(request: HTTPConnection, error: Exception) -> Response:
     headers = None
     match error:
         case HTTPException():
@@ -41,13 +42,13 @@ async def _explain(request: Request, error: Exception) -> Response:
         case Rejected():
             status, message = error.status, str(error)
         case HaanjiError():
-            status, message = {NotFound: 404, Conflict: 409}.get(type(error), 422), str(error)
+            status, message = {Forbidden: 403, NotFound: 404, Conflict: 409}.get(type(error), 422), str(error)
         case asyncpg.DataError() | ValueError():
             status, message = 422, "the request has a value that cannot be stored, such as a NUL character"
         case ClientDisconnect():
             status, message = 400, "the request was cut short"
         case _:
-            logger.warning("%s %s failed: %s", request.method, request.url.path, describe(error))
+            logger.warning("%s failed: %s", request.url.path, describe(error))
             status, message, headers = 503, "storage is unavailable: try again", {"Retry-After": "5"}
     response = json_response({"detail": message}, status)
     response.headers.update(headers or {})

@@ -1,15 +1,20 @@
 """What every request passes before any route reads it. A route is guarded unless it is listed as public."""
 
-import hmac
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
-from starlette.responses import JSONResponse
 from starlette.routing import BaseRoute, Match
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-Authorize = Callable[[HTTPConnection], bool]
+from haanji.control.access.keys import OWNER, Principal, identify
+from haanji.control.access.rules import authorise
+from haanji.control.api.errors import explain
+from haanji.control.control_plane import ControlPlane
+from haanji.control.db.pool import OUTAGE
+from haanji.pipeline.errors import HaanjiError
+
+Authorize = Callable[[HTTPConnection], Awaitable[Principal | None]]
 LARGEST_BODY = 2_000_000
 
 
@@ -18,15 +23,18 @@ class Guard:
         self,
         app: ASGIApp,
         *,
+        plane: ControlPlane,
         token: str,
+        routes: Sequence[BaseRoute],
         public: Sequence[BaseRoute],
         authorize: Authorize | None,
         body_limits: Mapping[str, int],
     ) -> None:
+        """`routes` are all of the app's, in the order that it tries them."""
         assert token, "an empty token would let everyone in"
-        self._app = app
-        self._token = token.encode()
-        self._public = public
+        self._app, self._plane = app, plane
+        self._token = token
+        self._routes, self._public = routes, {id(route) for route in public}
         self._authorize = authorize
         self._body_limits = body_limits
 
@@ -36,7 +44,7 @@ class Guard:
             return
         connection = HTTPConnection(scope)
         limit = self._body_limits.get(scope["path"], LARGEST_BODY)
-        too_large = f"the request is over the limit of {limit // 1_000_000} MB"
+        too_large = HTTPException(413, f"the request is over the limit of {limit // 1_000_000} MB")
         declared = connection.headers.get("content-length", "")
         received = 0
 
@@ -45,24 +53,40 @@ class Guard:
             message = await receive()
             received += len(message.get("body", b""))
             if received > limit:
-                raise HTTPException(413, too_large)
+                raise too_large
             return message
 
-        if self._allowed(connection):
-            app = self._app
+        try:
+            scope["user"] = await self._admit(connection)
             if declared.isdecimal() and int(declared) > limit:
-                app = JSONResponse({"detail": too_large}, 413)
-            await app(scope, counted, send)
-        elif scope["type"] == "websocket":
-            await send({"type": "websocket.close", "code": 1008})
+                raise too_large
+        except (HTTPException, HaanjiError, *OUTAGE) as error:
+            if scope["type"] == "websocket":
+                await send({"type": "websocket.close", "code": 1008})
+            else:
+                await (await explain(connection, error))(scope, receive, send)
         else:
-            error = {"detail": "send the owner's token as `Authorization: Bearer <token>`"}
-            await JSONResponse(error, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
+            await self._app(scope, counted, send)
 
-    def _allowed(self, connection: HTTPConnection) -> bool:
-        scheme, _, token = connection.headers.get("authorization", "").partition(" ")
-        return (
-            (scheme.lower() == "bearer" and hmac.compare_digest(token.strip().encode("latin-1"), self._token))
-            or any(route.matches(connection.scope)[0] == Match.FULL for route in self._public)
-            or bool(self._authorize and self._authorize(connection))
-        )
+    async def _admit(self, connection: HTTPConnection) -> Principal | None:
+        """Who is asking, or None on a public route. Raises if they may not."""
+        scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
+        who = await identify(self._plane.store, self._token, secret) if scheme.lower() == "bearer" else None
+        if who is OWNER:
+            return who
+        name, params = "", {}
+        for route in self._routes:
+            match, found = route.matches(connection.scope)
+            if match == Match.FULL:
+                if id(route) in self._public:
+                    return None
+                name = f"{connection.scope.get('method', 'SOCKET')} {getattr(route, 'path_format', '')}"
+                params = found["path_params"]
+                break
+        if who is None and self._authorize:
+            who = await self._authorize(connection)
+        if who is None:
+            advice = "send the owner's token or an access key as `Authorization: Bearer <token>`"
+            raise HTTPException(401, advice, {"WWW-Authenticate": "Bearer"})
+        await authorise(self._plane, who, name, params)
+        return who

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, ConfigDict, Field
 from starlette.responses import Response
 
-from haanji.control.api.common import Plane, json_response
+from haanji.control.api.common import Plane, Who, json_response
 from haanji.control.calls.operator import apply_action, offered_actions
 
 router = APIRouter(prefix="/calls/{call_id:uuid}/actions", tags=["calls"])
@@ -25,7 +25,7 @@ async def actions(plane: Plane, call_id: UUID) -> Response:
 
 
 @router.post("/{name}")
-async def apply(plane: Plane, call_id: UUID, name: str, body: Edits | None = None) -> Response:
+async def apply(plane: Plane, who: Who, call_id: UUID, name: str, body: Edits | None = None) -> Response:
     """Carry an operator action out."""
     edits = body.values if body else {}
-    return json_response(await apply_action(plane, str(call_id), name, edits, by="owner"))
+    return json_response(await apply_action(plane, str(call_id), name, edits, by=who.name))

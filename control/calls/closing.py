@@ -8,6 +8,7 @@ from haanji.control.calls.retry import LOST_WAIT_S
 from haanji.control.db.signals import QUEUE, notify
 from haanji.control.ids import new_id
 from haanji.control.outbox.queue import HOOKS, RESULT, enqueue
+from haanji.control.store import Conflict, Store
 
 CANCELLED = "cancelled by the operator"
 _CALLBACK_GOOD_FOR = timedelta(days=1)
@@ -35,6 +36,20 @@ async def close_call(connection: asyncpg.Connection, call_id: str, status: str, 
         await enqueue(connection, HOOKS, call_id, series=f"{HOOKS}/{subject}", wait_s=wait_s)
         await _arrange_callback(connection, call)
     await enqueue(connection, RESULT, call_id, series=f"{RESULT}/{subject}")
+
+
+async def call_off(store: Store, call_id: str) -> None:
+    """Takes a call off the queue. One that has left the queue meanwhile is not touched."""
+    async with store.transaction() as connection:
+        status = await connection.fetchval(
+            "select status from calls where id = $1 for no key update", call_id
+        )
+        if status == "queued":
+            await close_call(connection, call_id, "cancelled", CANCELLED)
+        elif status == "active":
+            raise Conflict("the call has been dialled meanwhile, and goes on: hang up if you want to end it")
+        elif status not in ("cancelled", None):
+            raise Conflict("the call is already over")
 
 
 async def _arrange_callback(connection: asyncpg.Connection, call: asyncpg.Record) -> None:

@@ -1,8 +1,10 @@
 """Reading calls. Postgres builds each record, so a page costs one query."""
 
 from collections.abc import AsyncIterator
-from contextlib import suppress
+from contextlib import asynccontextmanager, suppress
 from typing import Any
+
+import asyncpg
 
 from haanji.control.db.pool import OUTAGE
 from haanji.control.db.signals import nap
@@ -72,6 +74,14 @@ _RECORD = {full: record_sql(full=full) for full in (False, True)}
 _FILTERS = ("profile", "status", "outcome", "tenant", "reference", "phone", "campaign_id")
 
 
+@asynccontextmanager
+async def planned(store: Store) -> AsyncIterator[asyncpg.Connection]:
+    """A transaction that plans each query afresh, as the best index depends on how rare its values are."""
+    async with store.transaction() as connection:
+        await connection.execute("set local plan_cache_mode = force_custom_plan; set local jit = off")
+        yield connection
+
+
 def no_such_call(call_id: str) -> NotFound:
     return NotFound(f"there is no call {call_id[:40]!r}")
 
@@ -94,9 +104,7 @@ async def list_calls(
     assert not equal, f"calls cannot be filtered by {list(equal)}"
     given = {term: value for term, value in terms.items() if value is not None}
     where = "".join(f" and {term} ${number}" for number, term in enumerate(given, 2))
-    async with store.transaction() as connection:
-        # The best index depends on how rare the values are.
-        await connection.execute("set local plan_cache_mode = force_custom_plan")
+    async with planned(store) as connection:
         rows = await connection.fetch(
             f"""select {_RECORD[False]}
                 from (select * from calls where true{where} order by id desc limit $1) c order by id desc""",

@@ -53,12 +53,15 @@ async def merge_counts(store: Store) -> None:
             await connection.execute(_MERGE)
 
 
-async def list_campaigns(store: Store, limit: int = 50, before: str | None = None) -> list[Campaign]:
+async def list_campaigns(
+    store: Store, limit: int = 50, before: str | None = None, tenant: str | None = None
+) -> list[Campaign]:
     """Newest first. `before` is the last id of the previous page."""
-    query = f"{_SELECT} where $2::uuid is null or id < $2 order by id desc limit $1"
+    query = f"""{_SELECT} where ($2::uuid is null or id < $2) and ($3::text is null or tenant = $3)
+        order by id desc limit $1"""
     return [
         {name: value for name, value in _with_progress(row).items() if name not in ("problems", "header")}
-        for row in await store.pool.fetch(query, limit, before)
+        for row in await store.pool.fetch(query, limit, before, tenant)
     ]
 
 

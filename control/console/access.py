@@ -6,18 +6,25 @@ import math
 import time
 from collections import OrderedDict
 from contextlib import suppress
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException, Request
 from starlette.requests import HTTPConnection
 from starlette.responses import Response
 
+from haanji.control.access.keys import OWNER, PRINCIPAL, Principal, identify
 from haanji.control.console.settings import origin_of
+from haanji.control.ids import new_id
+from haanji.control.store import Store
 
 SESSION_S = 12 * 3600
 SIGN_IN_TRIES = 10
 SIGN_IN_WINDOW_S = 300
 _MOST_ADDRESSES = 10_000
+_END_SESSION = """
+with expired as (delete from ended_sessions where expires_at < now() - interval '1 day')
+insert into ended_sessions values ($1, to_timestamp($2)) on conflict do nothing"""
 
 
 class RateLimit:
@@ -46,28 +53,55 @@ def address_of(connection: HTTPConnection) -> str:
     return host
 
 
+@dataclass(frozen=True, slots=True)
+class Session:
+    id: str
+    expires: int
+    key_id: str
+    """Empty for the owner's token."""
+
+
 class Access:
-    def __init__(self, token: str, public_url: str | None) -> None:
-        self._token = token.encode()
+    def __init__(self, store: Store, token: str, public_url: str | None) -> None:
+        self._store, self._token = store, token
         self._origin = origin_of(public_url) if public_url else None
         self._failures = RateLimit(SIGN_IN_TRIES, SIGN_IN_WINDOW_S)
 
-    def admits(self, connection: HTTPConnection) -> bool:
+    async def admits(self, connection: HTTPConnection) -> Principal | None:
         """A browser sends cookies with other sites' requests too, so a session counts only on our pages."""
         reads = connection.scope.get("method") in ("GET", "HEAD")
-        return (
-            self.signed_in(connection)
-            and not self.is_cross_site(connection)
-            and (reads or "origin" in connection.headers)
-        )
+        if self.is_cross_site(connection) or not (reads or "origin" in connection.headers):
+            return None
+        return await self.signed_in(connection)
 
-    def signed_in(self, connection: HTTPConnection) -> bool:
-        session = connection.cookies.get(_cookie_name(connection), "")
-        expires = session.partition(".")[0]
-        return (
-            hmac.compare_digest(session.encode(), self._session(expires).encode())
-            and int(expires) > time.time()
-        )
+    async def signed_in(self, connection: HTTPConnection) -> Principal | None:
+        session, pool = self.session(connection), self._store.pool
+        if not session or await pool.fetchval("select true from ended_sessions where id = $1", session.id):
+            return None
+        if not session.key_id:
+            return OWNER
+        key = await pool.fetchrow(f"{PRINCIPAL} and id = $1", session.key_id)
+        return Principal(*key) if key else None
+
+    def session(self, connection: HTTPConnection) -> Session | None:
+        """The request's cookie, if we signed it and it has not expired. It may have been ended since."""
+        cookie = connection.cookies.get(_cookie_name(connection), "")
+        facts = cookie.rpartition(".")[0]
+        if not hmac.compare_digest(cookie.encode(), self.signed(facts).encode()) or facts.count(".") != 2:
+            return None
+        session_id, expires, key_id = facts.split(".")
+        return Session(session_id, int(expires), key_id) if int(expires) > time.time() else None
+
+    def signed(self, facts: str) -> str:
+        return f"{facts}.{hmac.new(self._token.encode(), f'session {facts}'.encode(), 'sha256').hexdigest()}"
+
+    async def sign_out(self, request: Request) -> Response:
+        """End this session, here and for any copy of its cookie."""
+        if session := self.session(request):
+            await self._store.pool.execute(_END_SESSION, session.id, session.expires)
+        response = Response(status_code=204)
+        response.delete_cookie(_cookie_name(request))
+        return response
 
     def is_cross_site(self, connection: HTTPConnection) -> bool:
         if site := connection.headers.get("sec-fetch-site"):
@@ -82,19 +116,19 @@ class Access:
 
         @router.post("/console/session", status_code=204)
         async def sign_in(request: Request, token: Annotated[str, Body(embed=True)]) -> Response:
-            """Exchange the owner's token for a session cookie."""
+            """Exchange the owner's token or an access key for a session cookie."""
             self._refuse_other_sites(request)
             address, now_s = address_of(request), time.monotonic()
             if wait_s := self._failures.wait_s(address, now_s):
                 message = f"too many wrong tokens: try again in {wait_s} seconds"
                 raise HTTPException(429, message, {"Retry-After": str(wait_s)})
-            if not hmac.compare_digest(token.strip().encode(errors="replace"), self._token):
+            if not (who := await identify(self._store, self._token, token)):
                 self._failures.count(address, now_s)
-                raise HTTPException(401, "that is not this server's token")
+                raise HTTPException(401, "that is not this server's token, or a key that is in use")
             response = Response(status_code=204)
             response.set_cookie(
                 _cookie_name(request),
-                self._session(str(int(time.time()) + SESSION_S)),
+                self.signed(f"{new_id()}.{int(time.time()) + SESSION_S}.{who.key_id or ''}"),
                 max_age=SESSION_S,
                 httponly=True,
                 secure=request.url.scheme == "https"
@@ -109,16 +143,6 @@ class Access:
             raise HTTPException(
                 403, "sign in from the console's own page, or set http.public_url to its address"
             )
-
-    def _session(self, expires: str) -> str:
-        return f"{expires}.{hmac.new(self._token, f'session {expires}'.encode(), 'sha256').hexdigest()}"
-
-
-async def sign_out(request: Request) -> Response:
-    """Drop this browser's session cookie."""
-    response = Response(status_code=204)
-    response.delete_cookie(_cookie_name(request))
-    return response
 
 
 def _cookie_name(connection: HTTPConnection) -> str:

@@ -1,4 +1,4 @@
-"""The console's routes: those that need the owner, and the few that check their own callers."""
+"""The console's routes: those that need the token or a key, and the few that check their own callers."""
 
 import asyncio
 from collections.abc import AsyncIterator, Iterable
@@ -7,19 +7,21 @@ from importlib import import_module
 from typing import Annotated, Any, get_args
 from uuid import UUID
 
-from fastapi import APIRouter, Query, Request, WebSocket
+from fastapi import APIRouter, HTTPException, Query, Request, WebSocket
 from starlette.responses import RedirectResponse, Response, StreamingResponse
 
-from haanji.control.api.common import json_response
+from haanji.control.access.rules import may_use
+from haanji.control.api.common import Who, json_response
 from haanji.control.calls.records import follow, get_call
 from haanji.control.console import health, protocol
-from haanji.control.console.access import Access, sign_out
+from haanji.control.console.access import Access
 from haanji.control.console.overview import Overview, Period
 from haanji.control.console.pages import STATIC, Asset, add_folder
 from haanji.control.console.public import public_router
-from haanji.control.console.search import Search, find_calls, upcoming
+from haanji.control.console.search import Search, find_calls
 from haanji.control.console.trials import SAMPLE_PHONE, Trials
-from haanji.control.db.pool import to_json
+from haanji.control.console.waiting import waiting_calls
+from haanji.control.db.pool import OUTAGE, to_json
 from haanji.control.hooks import demo_hook
 from haanji.control.phones import zones_of
 from haanji.control.routing import RoutingTable
@@ -45,7 +47,7 @@ class Console:
         settings = trials.settings
         zone = settings.time_zone or zones_of("", None, plane.dialer.default_country)[0]
         self._overview = Overview(plane.store, zone, settings.prices)
-        self.access = Access(token, plane.public_url)
+        self.access = Access(plane.store, token, plane.public_url)
         self.guarded = [self._pages(), self._calls()]
         self.public = [self._entrance()]
         add_folder((self.public if settings.public else self.guarded)[0], "talk")
@@ -66,7 +68,13 @@ class Console:
 
         @router.get("/", include_in_schema=False)
         async def home(request: Request) -> Response:
-            return await (console if self.access.signed_in(request) else sign_in).serve(request)
+            try:
+                signed_in = bool(await self.access.signed_in(request))
+            except OUTAGE:  # Signing in again would not help.
+                raise HTTPException(
+                    503, "the database is away, and the console needs it: try again"
+                ) from None
+            return await (console if signed_in else sign_in).serve(request)
 
         @router.get("/docs", include_in_schema=False)
         async def docs() -> Response:
@@ -77,17 +85,22 @@ class Console:
     def _pages(self) -> APIRouter:
         router, plane = APIRouter(tags=["console"]), self._plane
         add_folder(router, "owner")
-        router.delete("/console/session", status_code=204)(sign_out)
+        router.delete("/console/session", status_code=204)(self.access.sign_out)
+
+        @router.get("/console/session")
+        async def session(who: Who) -> Response:
+            """The name, role and tenant of whoever asks."""
+            return json_response({"name": who.name, "role": who.role, "tenant": who.tenant})
 
         @router.get("/console/status")
-        async def status() -> Response:
-            """The dialler's mode, and counts of live and queued calls, approvals and failed deliveries."""
-            return json_response(await health.status(plane))
+        async def status(who: Who) -> Response:
+            """The dialler's mode, and counts of live and queued calls and of what waits for a person."""
+            return json_response(await health.status(plane, who.tenant))
 
         @router.get("/console/overview")
-        async def overview(period: Period = "7d", profile: str = "", tenant: str = "") -> Response:
+        async def overview(who: Who, period: Period = "7d", profile: str = "", tenant: str = "") -> Response:
             """Outcomes, answer rate, reply gaps and cost of real calls, over time."""
-            return json_response(await self._overview.read(period, profile, tenant))
+            return json_response(await self._overview.read(period, profile, who.scope(tenant) or ""))
 
         @router.get("/console/health")
         async def parts() -> Response:
@@ -97,14 +110,15 @@ class Console:
             )
 
         @router.get("/console/calls")
-        async def search(wanted: Annotated[Search, Query()]) -> Response:
+        async def search(who: Who, wanted: Annotated[Search, Query()]) -> Response:
             """Search calls, newest first. Rows have no transcript."""
+            wanted.tenant = who.scope(wanted.tenant)
             return json_response(await find_calls(plane.store, wanted, plane.dialer.default_country))
 
         @router.get("/console/queue")
-        async def queue() -> Response:
-            """The calls that are due soonest."""
-            return json_response({"calls": await upcoming(plane.store)})
+        async def queue(who: Who, after: str | None = None, call_id: UUID | None = None) -> Response:
+            """Queued calls, soonest first, each with what it is waiting for."""
+            return json_response(await waiting_calls(plane, self._routing, who.tenant, after, call_id))
 
         return router
 
@@ -112,7 +126,7 @@ class Console:
         router, plane = APIRouter(tags=["calls"]), self._plane
 
         @router.get("/calls/capabilities")
-        async def capabilities() -> Response:
+        async def capabilities(who: Who) -> Response:
             """What a front end can offer: profiles, languages, payload fields and the socket's modes."""
             return json_response(
                 {
@@ -122,8 +136,12 @@ class Console:
                     "pcm": {"encoding": "s16le", "rate": PCM_RATE, "channels": 1},
                     "stun_servers": self._trials.settings.stun_servers,
                     "phone": SAMPLE_PHONE,
-                    "profiles": [self._describe(profile) for profile in plane.catalog.working()],
-                    "broken_profiles": plane.catalog.broken(),
+                    "profiles": [
+                        self._describe(profile)
+                        for profile in plane.catalog.working()
+                        if may_use(plane, who.tenant, profile.name)
+                    ],
+                    "broken_profiles": {} if who.tenant else plane.catalog.broken(),
                 }
             )
 
@@ -140,8 +158,8 @@ class Console:
             return StreamingResponse(events(), headers=headers, media_type="text/event-stream")
 
         @router.websocket("/calls/socket")
-        async def socket(websocket: WebSocket) -> None:
-            await self._trials.serve(websocket)
+        async def socket(websocket: WebSocket, who: Who) -> None:
+            await self._trials.serve(websocket, tenant=who.tenant)
 
         return router
 

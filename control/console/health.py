@@ -5,8 +5,9 @@ import shutil
 from collections.abc import Sequence
 from typing import Any
 
+from haanji.control.calls.records import planned
 from haanji.control.control_plane import ControlPlane
-from haanji.control.outbox.queue import UPLOAD
+from haanji.control.outbox.queue import TROUBLED, UPLOAD
 from haanji.control.routing import RoutingTable
 
 MOST_COUNTED = 10_000
@@ -17,11 +18,16 @@ def _count(rows: str) -> str:
     return f"(select count(*) from (select from {rows} limit {MOST_COUNTED}) counted)"
 
 
+_OWN = "($1::text is null or tenant = $1)"
+_HELD = "approvals a join audit using (id) join calls c on c.id = call_id"
 _STATUS = f"""
-select {_count("calls where status = 'active' order by id")} as active,
-       {_count("calls where status = 'queued' order by lane")} as queued,
-       {_count("approvals where status = 'pending'")} as approvals,
-       {_count("outbox where error is not null and status <> 'delivered'")} as deliveries"""
+select {_count(f"calls where status = 'active' and {_OWN} order by id")} as active,
+       {_count(f"calls where status = 'queued' and {_OWN} order by case when $1 is null then lane end")}
+           as queued,
+       {_count(f"follow_ups where status = 'open' and {_OWN}")} as follow_ups,
+       {_count(f"follow_ups where status = 'open' and kind = 'escalation' and {_OWN}")} as escalations,
+       {_count(f"{_HELD} where a.status = 'pending' and {_OWN}")} as approvals,
+       {_count(f"outbox where {TROUBLED}")} as deliveries"""
 
 _LATELY = f"""
 (select * from attempts where started_at > moment() - interval '1 hour'
@@ -54,8 +60,9 @@ select pg_database_size(current_database()) as database_bytes,
            as failed_uploads"""
 
 
-async def status(plane: ControlPlane) -> dict[str, Any]:
-    counts = await plane.store.pool.fetchrow(_STATUS)
+async def status(plane: ControlPlane, tenant: str | None = None) -> dict[str, Any]:
+    async with planned(plane.store) as connection:
+        counts = await connection.fetchrow(_STATUS, tenant)
     return dict(counts) | {
         "most_counted": MOST_COUNTED,
         "mode": plane.dialer.mode,

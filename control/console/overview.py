@@ -4,7 +4,9 @@ import asyncio
 from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
+from haanji.control.calls.records import planned
 from haanji.control.console.settings import Prices
+from haanji.control.console.versions import FOLD_VERSIONS, VERSIONS
 from haanji.control.db.pool import surviving
 from haanji.control.store import Store
 
@@ -21,9 +23,10 @@ added as (
     select span, whose, date_trunc(span, at, $1), which, kind, label, sum(n)
     from moved, unnest('{{hour,day}}'::text[]) span, unnest(array['', tenant]) whose,
          unnest(array['', profile]) which
-    where whose is not null and (span = 'day' or at > moment() - interval '2 days')
+    where whose is not null and (span = 'day' or at > moment() - interval '2 days') and kind <> 'reading'
     group by 1, 2, 3, 4, 5, 6
-    on conflict (span, tenant, profile, start, kind, label) do update set n = tallies.n + excluded.n)
+    on conflict (span, tenant, profile, start, kind, label) do update set n = tallies.n + excluded.n),
+by_version as ({FOLD_VERSIONS})
 select count(*) from moved"""
 
 _FIGURES = """
@@ -59,7 +62,8 @@ points as (
     select *, (select starts from period)[place] as start from generate_series(0, $2::integer) place
     left join (
         select place, {_FIGURES},
-               jsonb_object_agg(label, n) filter (where kind = 'outcome' and n > 0) as outcomes
+               jsonb_object_agg(label, n) filter (where kind = 'outcome' and n > 0) as outcomes,
+               jsonb_object_agg(label, n) filter (where kind = 'reason' and n > 0) as reasons
         from summed where kind <> 'gap' group by place) figures using (place)
     left join gaps using (place))
 select jsonb_build_object(
@@ -81,11 +85,8 @@ class Overview:
     async def read(self, period: Period, profile: str, tenant: str) -> dict[str, Any]:
         await self.fold()
         span, prices = "hour" if period.endswith("h") else "day", self._prices
-        async with self._store.transaction() as connection:
-            await connection.execute(
-                "set local plan_cache_mode = force_custom_plan; set local jit = off;"
-                "set local work_mem = '16MB'"
-            )
+        async with planned(self._store) as connection:
+            await connection.execute("set local work_mem = '16MB'")
             figures: dict[str, Any] = await connection.fetchval(
                 _OVERVIEW,
                 span,
@@ -95,6 +96,9 @@ class Overview:
                 tenant,
                 prices.routes,
                 prices.per_minute,
+            )
+            figures["versions"] = await connection.fetchval(
+                VERSIONS, tenant, profile, figures["series"][0]["start"]
             )
         priced = prices.per_minute is not None or bool(prices.routes)
         return figures | {"span": span, "zone": self._zone, "currency": prices.currency if priced else None}

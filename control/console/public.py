@@ -4,7 +4,7 @@ import time
 from typing import Any
 
 from fastapi import APIRouter, Request, WebSocket
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from haanji.control.api.common import json_response
 from haanji.control.console.access import Access, RateLimit, address_of
@@ -25,6 +25,7 @@ def public_router(page: PublicPage, trials: Trials, access: Access) -> APIRouter
     starts = RateLimit(page.starts_per_hour, 3600)
     visitors: set[int] = set()
     router.get("", include_in_schema=False)(Asset(STATIC / "public.html", page.allowed_origins).serve)
+    router.get("/", include_in_schema=False)(lambda: RedirectResponse("/public"))
 
     @router.get("/capabilities")
     async def public_capabilities(request: Request) -> Response:

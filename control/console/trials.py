@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from starlette.websockets import WebSocket
 
+from haanji.control.access.rules import check_profile
 from haanji.control.calls.outcome import commit_outcome
 from haanji.control.console.protocol import Hangup, Keys, Start, Text
 from haanji.control.console.settings import ConsoleSettings
@@ -16,6 +17,7 @@ from haanji.control.console.socket import Socket
 from haanji.control.control_plane import ControlPlane
 from haanji.control.dialer.claim import Claim, Finished
 from haanji.control.dialer.scheduler import Scheduler
+from haanji.control.ids import new_id
 from haanji.control.phones import parse_phone
 from haanji.control.store import background
 from haanji.pipeline.actions.context import in_language
@@ -93,13 +95,19 @@ class Trials:
             ],
         }
 
-    async def serve(self, websocket: WebSocket, visitor: Visitor | None = None) -> None:
+    async def serve(
+        self, websocket: WebSocket, visitor: Visitor | None = None, *, tenant: str | None = None
+    ) -> None:
+        """`tenant` is that of the key that opened the socket."""
         socket = Socket(websocket)
         async with socket.open():
             try:
                 start = await _first_message(socket)
                 if start is not None:
-                    await self._call(socket, start, visitor, _is_loopback(websocket.url.hostname or ""))
+                    check_profile(self.plane, tenant, start.profile or "")
+                    await self._call(
+                        socket, start, visitor, tenant, _is_loopback(websocket.url.hostname or "")
+                    )
             except (HaanjiError, RouteError) as error:
                 socket.send({"type": "error", "detail": str(error)})
 
@@ -127,7 +135,9 @@ class Trials:
         phone = parse_phone(start.phone or SAMPLE_PHONE, self.plane.dialer.default_country)[0]
         return profile, lang, payload, phone
 
-    async def _call(self, socket: Socket, start: Start, visitor: Visitor | None, loopback: bool) -> None:
+    async def _call(
+        self, socket: Socket, start: Start, visitor: Visitor | None, tenant: str | None, loopback: bool
+    ) -> None:
         profile, lang, payload, phone = self._checked(start, visitor)
         line, answer = await self._open_line(socket, start, phone, loopback)
         over = asyncio.Event()
@@ -151,28 +161,41 @@ class Trials:
                 over.set()
 
         try:
-            if not self.has_room():
-                raise HaanjiError("the server is too busy for another call: try again shortly")
-            claim = self.scheduler.adopt(
-                converse,
-                profile=profile.name,
-                phone=phone,
-                lang=lang,
-                route=ROUTE,
-                payload=payload,
-                trial=True,
-            )
-            persona = in_language(profile.spec.persona, lang)
+            self._check_room()
+            call_id, persona = new_id(), in_language(profile.spec.persona, lang)
             socket.send(
-                {"type": "started", "call_id": claim.call.id, "lang": lang, "persona": persona, "sdp": answer}
+                {"type": "started", "call_id": call_id, "lang": lang, "persona": persona, "sdp": answer}
             )
             async with background(_listen(socket, line)):
+                if start.mode == "webrtc":
+                    if not await _connected(line):  # Nothing is stored: the page starts again without WebRTC.
+                        ended = line.ended.result()
+                        socket.send(
+                            {"type": "ended", "reason": ended.reason, "detail": ended.detail, "outcome": None}
+                        )
+                        return
+                    self._check_room()
+                self.scheduler.adopt(
+                    converse,
+                    profile=profile.name,
+                    phone=phone,
+                    lang=lang,
+                    route=ROUTE,
+                    payload=payload,
+                    trial=True,
+                    tenant=tenant,
+                    call_id=call_id,
+                )
                 with suppress(TimeoutError):
                     await asyncio.wait_for(over.wait(), visitor.limit_s if visitor else None)
                 line.emit(Ended(EndReason.TIME_LIMIT))
                 await over.wait()
         finally:
             await line.close()
+
+    def _check_room(self) -> None:
+        if not self.has_room():
+            raise HaanjiError("the server is too busy for another call: try again shortly")
 
     async def _open_line(
         self, socket: Socket, start: Start, phone: str, loopback: bool
@@ -187,6 +210,16 @@ class Trials:
         except BaseException:
             await line.close()
             raise
+
+
+async def _connected(line: BrowserLine) -> bool:
+    connecting = asyncio.ensure_future(line.connect())
+    try:
+        either: list[asyncio.Future[Any]] = [connecting, line.ended]
+        await asyncio.wait(either, return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        connecting.cancel()
+    return not line.ended.done()
 
 
 async def _first_message(socket: Socket) -> Start | None:

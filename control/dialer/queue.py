@@ -19,6 +19,8 @@ from haanji.control.dialer.rules import FACTS, Close, Wait, objection
 from haanji.control.ids import new_id
 from haanji.control.settings import DialerSettings, TenantSettings
 from haanji.control.store import Store
+from haanji.telephony.carrier.refusals import PERMANENT_REFUSAL
+from haanji.telephony.events import EndReason
 
 _HEADS = 8
 _NO_ROUTE_WAIT = timedelta(seconds=5)
@@ -30,7 +32,7 @@ _TAKE_TURN = """
 set local idle_in_transaction_session_timeout = '5s'; set local synchronous_commit = off;
 select pg_advisory_xact_lock(20338128735652098)"""
 
-_USAGE = """
+USAGE = """
 select wanted.name, open.undialled,
        open.calls + coalesce(($3::jsonb -> wanted.name)::integer, 0) + (
            select coalesce(sum((channels -> wanted.name)::integer), 0) from held_channels
@@ -40,6 +42,14 @@ from unnest($1::text[]) wanted(name), lateral (
     select count(*) as calls, count(*) filter (where started_at is null) as undialled
     from attempts where route = wanted.name and end_reason is null) open"""
 
+IN_USE_BY_TENANT = """
+select coalesce(jsonb_object_agg(tenant, n), '{}') from (
+    select tenant, count(*) as n from (
+        select (select tenant from calls where id = call_id and not trial)
+        from attempts where end_reason is null offset 0) open
+    where tenant is not null group by 1) counted"""
+
+# $3 names the tenants that have used up their share. Of the rest, the one with the fewest lines goes first.
 _NEXT = f"""
 with recursive lanes as (
     (select lane, campaign_id from calls where status = 'queued' order by lane, due_at limit 1)
@@ -47,14 +57,17 @@ with recursive lanes as (
     select next.* from lanes, lateral (
         select lane, campaign_id from calls where status = 'queued' and lane > lanes.lane
         order by lane, due_at limit 1) next)
-select c.*, {FACTS}
+select c.*, {FACTS},
+       array(select route from attempts where call_id = c.id and report ? '{PERMANENT_REFUSAL}') as refused_by
 from lanes, lateral (
     select id, profile, lang, tenant, reference, phone, zone, failed_routes, due_at, expires_at, parent_id
     from calls where status = 'queued' and lane = lanes.lane and due_at <= moment()
-      and profile || '/' || lang <> all($2::text[])
+      and profile || '/' || lang <> all($2::text[]) and coalesce(tenant, '') <> all($3::text[])
     order by due_at limit {_HEADS}) c
-where lanes.campaign_id is null or (select state from campaigns where id = lanes.campaign_id) = 'running'
-order by c.parent_id is null, lanes.campaign_id is not null, c.due_at"""
+where lanes.campaign_id is null or (
+    select state = 'running' and coalesce(tenant, '') <> all($3) from campaigns where id = lanes.campaign_id)
+order by c.parent_id is null, lanes.campaign_id is not null, coalesce(($4::jsonb ->> c.tenant)::integer, 0),
+    c.due_at"""
 
 _CLAIM = f"""
 with call as (
@@ -111,9 +124,9 @@ class DialQueue:
         routes_for: RoutesFor,
         held: HeldChannels,
         faults: DialFaults,
-        tenants: Mapping[str, TenantSettings] | None = None,
+        tenants: Mapping[str, TenantSettings],
     ) -> None:
-        self._tenants = tenants or {}
+        self._shares = {name: each.max_calls for name, each in tenants.items() if each.max_calls}
         self._store = store
         self._settings = settings
         self._limits = limits
@@ -126,12 +139,17 @@ class DialQueue:
         async with self._store.transaction() as connection:
             await connection.execute(_TAKE_TURN)
             await self._faults.refresh(connection)
-            rows = await connection.fetch(_USAGE, list(self._limits), self._held.worker, self._held.now())
+            rows = await connection.fetch(USAGE, list(self._limits), self._held.worker, self._held.now())
             usage = {row["name"]: row for row in rows}
             if usage and all(row["calls"] >= self._limits[name].max_calls for name, row in usage.items()):
                 return False
             moved = False
-            for call in await connection.fetch(_NEXT, self._settings.daily_cap, self._faults.skipped()):
+            in_use = await connection.fetchval(IN_USE_BY_TENANT)
+            full = [name for name, calls in in_use.items() if calls >= self._shares.get(name, math.inf)]
+            heads = await connection.fetch(
+                _NEXT, self._settings.daily_cap, self._faults.skipped(), full, in_use
+            )
+            for call in heads:
                 objected = objection(call, self._settings)
                 if not objected and self._faults.holds(call["profile"], call["lang"]):
                     return True
@@ -147,9 +165,12 @@ class DialQueue:
 
     async def _route(
         self, connection: asyncpg.Connection, call: asyncpg.Record, usage: dict[str, asyncpg.Record]
-    ) -> str | Wait | None:
+    ) -> str | Close | Wait | None:
         """None leaves the call where it is, until its route has room."""
-        usable = [name for name in self._routes_for(call["profile"], call["phone"]) if name in usage]
+        routes = self._routes_for(call["profile"], call["phone"], call["refused_by"])
+        if call["refused_by"] and not routes:
+            return Close("done", EndReason.FAILED)
+        usable = [name for name in routes if name in usage]
         if not usable:
             return Wait(call["now"] + _NO_ROUTE_WAIT, "no_route")
         untried = [name for name in usable if name not in call["failed_routes"]]

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from haanji.control.access.keys import Principal
+from haanji.control.api.common import Who
 from haanji.control.gateway.approvals import Approvals, State
 from haanji.control.gateway.audit import audit_of
 from haanji.control.gateway.contract import contract
@@ -17,33 +19,45 @@ from haanji.pipeline.profile.catalog import Catalog
 class Decision(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    by: str = Field(default="owner", max_length=200, pattern=r"^[^\x00]*$")
+    by: str = Field(
+        default="owner",
+        max_length=200,
+        pattern=r"^[^\x00]*$",
+        description="With an access key, its name is used.",
+    )
     note: str = Field(default="", max_length=2000, pattern=r"^[^\x00]*$")
     seen: str = Field(default="", max_length=64, description="The `seen` of the card that was decided on.")
 
+    def name(self, who: Principal) -> str:
+        return who.name if who.key_id else self.by
+
 
 def owner_router(store: Store, catalog: Catalog, sections: Mapping[str, Any]) -> APIRouter:
-    """Routes that need the owner's token."""
+    """Routes that need the owner's token or an access key."""
     router = APIRouter(tags=["actions"])
     approvals = Approvals(store, catalog, sections)
 
     @router.get("/approvals")
     async def list_approvals(
+        who: Who,
         status: State | Literal["all"] = "pending",
         before: str | None = None,
         limit: Annotated[int, Query(ge=1, le=500)] = 100,
     ) -> dict[str, Any]:
         wanted = None if status == "all" else status
-        return {"approvals": await approvals.page(wanted, before=before, limit=limit)}
+        return {"approvals": await approvals.page(wanted, before=before, limit=limit, tenant=who.tenant)}
 
     @router.post("/approvals/{approval_id}/approve")
-    async def approve(approval_id: str, decision: Decision | None = None) -> dict[str, Any]:
-        return await approvals.approve(approval_id, **dict(decision or Decision()))
+    async def approve(who: Who, approval_id: str, decision: Decision | None = None) -> dict[str, Any]:
+        decision = decision or Decision()
+        return await approvals.approve(
+            approval_id, by=decision.name(who), note=decision.note, seen=decision.seen
+        )
 
     @router.post("/approvals/{approval_id}/reject")
-    async def reject(approval_id: str, decision: Decision | None = None) -> dict[str, Any]:
+    async def reject(who: Who, approval_id: str, decision: Decision | None = None) -> dict[str, Any]:
         decision = decision or Decision()
-        return await approvals.reject(approval_id, by=decision.by, note=decision.note)
+        return await approvals.reject(approval_id, by=decision.name(who), note=decision.note)
 
     @router.get("/calls/{call_id}/audit")
     async def audit(call_id: str) -> dict[str, Any]:

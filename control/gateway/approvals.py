@@ -51,15 +51,21 @@ class Approvals:
     sections: Mapping[str, Any]
 
     async def page(
-        self, status: State | None = "pending", *, before: str | None = None, limit: int = 100
+        self,
+        status: State | None = "pending",
+        *,
+        before: str | None = None,
+        limit: int = 100,
+        tenant: str | None = None,
     ) -> list[dict[str, Any]]:
         """Newest first. `before` is the last id of the page before. A pending one has today's facts."""
         if before and not is_id(before):
             raise NotFound(f"there is no approval {before[:40]!r}")
         rows = await self.store.pool.fetch(
             f"""{_SELECT} where ($1::text is null or approvals.status = $1)
-                and ($2::uuid is null or approvals.id < $2) order by approvals.id desc limit $3""",
-            *(status, before, limit),
+                and ($2::uuid is null or approvals.id < $2) and ($4::text is null or calls.tenant = $4)
+                order by approvals.id desc limit $3""",
+            *(status, before, limit, tenant),
         )
         return [await self._card(row) for row in rows]
 

@@ -11,6 +11,9 @@ HOOKS = "hooks"
 RESULT = "result_webhook"
 UPLOAD = "upload_recording"
 ERASE = "erase_recording"
+TROUBLED = """error is not null and status <> 'delivered'
+and ($1::text is null or $1 = (select tenant from calls where id = call_id))"""
+"""A test on `outbox`, with the tenant as the first parameter."""
 
 
 async def enqueue(
@@ -40,27 +43,31 @@ async def release(connection: asyncpg.Connection, call_id: str) -> None:
     await notify(connection, OUTBOX)
 
 
-async def list_troubled(store: Store, *, before: int | None = None, limit: int = 100) -> list[dict[str, Any]]:
+async def list_troubled(
+    store: Store, *, before: int | None = None, limit: int = 100, tenant: str | None = None
+) -> list[dict[str, Any]]:
     """Deliveries that failed for good, or failed and are still being retried. Newest first."""
     rows = await store.pool.fetch(
-        "select to_jsonb(outbox) - 'series' from outbox where error is not null and status <> 'delivered'"
-        " and id < $1 order by id desc limit $2",
-        before or 2**63 - 1,
-        limit,
+        f"""select to_jsonb(outbox) - 'series' || jsonb_build_object('call', (
+                select to_jsonb(about) from (
+                    select phone, profile, tenant, reference, payload, outcome
+                    from calls where id = call_id) about))
+            from outbox where {TROUBLED} and id < $2 order by id desc limit $3""",
+        *(tenant, before or 2**63 - 1, limit),
     )
     return [row[0] for row in rows]
 
 
-async def retry(store: Store, delivery_id: int | None = None) -> int:
+async def retry(store: Store, delivery_id: int | None = None, *, tenant: str | None = None) -> int:
     """Try one troubled delivery again now, or all of them. Returns how many."""
     async with store.transaction() as connection:
         count: int = await connection.fetchval(
-            """with retried as (
+            f"""with retried as (
                    update outbox set status = 'pending', tries = 0, due_at = moment()
-                   where error is not null and status <> 'delivered' and ($1::bigint is null or id = $1)
+                   where {TROUBLED} and ($2::bigint is null or id = $2)
                    returning 1)
                select count(*) from retried""",
-            delivery_id,
+            *(tenant, delivery_id),
         )
         await notify(connection, OUTBOX)
     if delivery_id is not None and not count:

@@ -19,7 +19,7 @@ async def send_result(
     http: aiohttp.ClientSession,
     settings: ResultWebhookSettings,
     delivery: Delivery,
-    tenants: Mapping[str, TenantSettings] | None = None,
+    tenants: Mapping[str, TenantSettings],
 ) -> bool:
     """A tenant's own webhook takes the place of the server's."""
     if tenants:

@@ -19,12 +19,19 @@ export async function request(method, path, body) {
   });
   if (response.status === 401) location.reload();
   const answer = await response.json().catch(() => null);
-  if (!response.ok) throw new Error(answer?.detail ?? `the server answered ${response.status}`);
+  if (!response.ok)
+    throw Object.assign(new Error(answer?.detail ?? `the server answered ${response.status}`), { answer });
   return answer;
 }
 
 export const get = (path, values = {}) => request("GET", path + query(values));
 export const post = (path, body) => request("POST", path, body);
+
+const ROLES = ["viewer", "operator", "owner"];
+/** Who is signed in: `name`, `role` and `tenant`. The server enforces them; pages only leave out what it would refuse. */
+export const me = {};
+export const identify = async () => me.role || Object.assign(me, await get("/console/session"));
+export const may = (role) => ROLES.indexOf(me.role) >= ROLES.indexOf(role);
 
 let offered;
 export const capabilities = async () => (offered ??= await get("/calls/capabilities"));
@@ -39,7 +46,7 @@ export function toast(text, tone = "good") {
   setTimeout(() => node.remove(), tone === "good" ? 4000 : 9000);
 }
 
-/** Something changed because of the owner, so every watcher looks again at once. */
+/** Something changed because of a click, so every watcher looks again at once. */
 export const changed = () => dispatchEvent(new Event("changed"));
 
 /**
@@ -60,7 +67,9 @@ export async function watch(signal, seconds, load, draw, failed = () => {}) {
     const focus = document.activeElement;
     draw(data);
     if (!focus.isConnected)
-      [...document.querySelectorAll("main :is(a, button)")].find((node) => node.isEqualNode(focus))?.focus();
+      [...document.querySelectorAll("main :is(a, button, input)")]
+        .find((node) => (focus.id ? node.id === focus.id : node.isEqualNode(focus)))
+        ?.focus();
   };
   const again = () =>
     look().catch((error) => {

@@ -1,8 +1,8 @@
 import { badge, empty, fill, h } from "../talk/dom.js";
-import { shown, title } from "../talk/words.js";
-import { get, post, watch } from "./api.js";
+import { title } from "../talk/words.js";
+import { get, may, post, watch } from "./api.js";
 import { phone, when } from "./format.js";
-import { action, heading, link, pager, state, tabs, values } from "./widgets.js";
+import { action, cardList, heading, link, noteBox, pager, state, tabs, values } from "./widgets.js";
 
 const PAGE = 50;
 const NOTHING = {
@@ -14,27 +14,34 @@ const NOTHING = {
   rejected: ["Nothing has been rejected", "Rejected actions are listed here, with your notes."],
 };
 
-/** `notes` keeps what has been typed while the list is drawn again. */
-function decision({ id, tool, arguments: given, cause, seen }, notes) {
-  const note = h("input.grow", {
-    "aria-label": "Note",
-    placeholder: "Note (optional)",
-    maxlength: 2000,
-    value: notes[id],
-    oninput: () => (notes[id] = note.value),
-  });
+function decision(approval, notes) {
+  const { id, tool, arguments: given, caller_name: name, cost, cause, seen } = approval;
+  const note = noteBox(id, notes);
   const decide = (verb) => () => post(`/approvals/${id}/${verb}`, { note: note.value, seen });
-  const ask = `Approve “${title(tool)}” (${shown(Object.values(given))})? ${cause} It runs at once, and cannot be taken back.`;
+  const question = (verb, effect) =>
+    h(
+      ".stack",
+      h("p", h("strong", `${verb} “${title(tool)}” for ${name || phone(approval.phone)}?`)),
+      values({ ...given, cost }),
+      h("p", `${cause} ${effect}`),
+    );
   return h(
     ".row",
     note,
-    action("Reject", decide("reject"), { done: "rejected" }),
-    action("Approve", decide("approve"), { ask, kind: ".primary", done: "approved, and done" }),
+    action("Reject", decide("reject"), {
+      ask: question("Reject", "It will not run, and cannot be approved later."),
+      done: "rejected",
+    }),
+    action("Approve", decide("approve"), {
+      ask: question("Approve", "It runs at once, and cannot be taken back."),
+      kind: ".primary",
+      done: "approved, and done",
+    }),
   );
 }
 
 function request(approval, notes) {
-  const { status, words, result, note } = approval;
+  const { status, words, result, note, caller_name: name } = approval;
   const from = h("a", { href: link(`calls/${approval.call_id}`) }, phone(approval.phone));
   return h(
     "article.card.stack",
@@ -45,13 +52,13 @@ function request(approval, notes) {
         h("h2", title(approval.tool)),
         status === "pending" ? badge("Held", "warn") : state(status),
       ),
-      h("p.hint", approval.caller_name && `${approval.caller_name} · `, from, ` · ${approval.profile} · ${when(approval.at)}`),
+      h("p.hint", name && `${name} · `, from, ` · ${approval.profile} · ${when(approval.at)}`),
     ),
     h("p", approval.problem ?? approval.cause),
     values({ ...approval.arguments, ...approval.facts, last_words: words && `“${words}”` }),
     result?.follow_up && h("p.notice.good", result.follow_up),
     status === "pending"
-      ? decision(approval, notes)
+      ? may("operator") && decision(approval, notes)
       : h(
           "p.hint",
           `${title(status)} by ${approval.decided_by}, ${when(approval.decided_at)}${note ? `: ${note}` : ""}`,
@@ -61,23 +68,22 @@ function request(approval, notes) {
 
 export async function approvalsPage({ signal, given }) {
   const { status = "pending", before } = given;
-  const [body, notes] = [h(".stack"), {}];
-  const draw = ({ approvals }) =>
+  const notes = {};
+  const [list, footer] = [cardList((each) => request(each, notes)), h("div")];
+  const draw = ({ approvals }) => {
+    list.show(approvals.slice(0, PAGE));
     fill(
-      body,
-      approvals.length
-        ? h(
-            ".columns.cards",
-            approvals.slice(0, PAGE).map((each) => request(each, notes)),
-          )
-        : h(".card", empty("shield", ...NOTHING[status])),
+      footer,
+      !approvals.length && h(".card", empty("shield", ...NOTHING[status])),
       pager("approvals", given, approvals[PAGE] && approvals[PAGE - 1].id),
     );
+  };
   await watch(signal, 5, () => get("/approvals", { status, before, limit: PAGE + 1 }), draw);
   const views = Object.keys(NOTHING).map((name) => [
     title(name),
     link("approvals", { status: name }),
     name === status,
   ]);
-  return [heading("Approvals", "Actions that wait for a person’s decision.", tabs("Status", views)), body];
+  const top = heading("Approvals", "Actions that wait for a person’s decision.", tabs("Status", views));
+  return [top, list.node, footer];
 }

@@ -1,6 +1,6 @@
 // The cards around a call's transcript.
 import { badge, h } from "../talk/dom.js";
-import { language, shown, title } from "../talk/words.js";
+import { language, shown, title, toneOf, toolStatus } from "../talk/words.js";
 import { kindOf, reasonOf } from "./calls.js";
 import { deliveryName, retryButton } from "./deliveries.js";
 import { exactly, phone } from "./format.js";
@@ -33,8 +33,9 @@ export function aboutCard(call, profile) {
       ["Number", call.trial && phone(call.phone)],
       ["Shop", call.tenant && to(link("calls", { tenant: call.tenant }), call.tenant)],
       ["Reference", call.reference],
-      ["Due", ["queued", "dry_run"].includes(call.status) && exactly(call.due_at)],
-      ["Reason", call.status !== "done" && reasonOf(call)],
+      ["Profile version", call.profile_version && h("code", call.profile_version)],
+      ["Due", call.status === "dry_run" && exactly(call.due_at)],
+      ["Reason", !["done", "queued"].includes(call.status) && reasonOf(call)],
       ["Call back", call.callback_at && exactly(call.callback_at)],
       ["Asked for in", call.parent_id && to(link(`calls/${call.parent_id}`), "an earlier call")],
       ["Part of", call.campaign_id && to(link(`campaigns/${call.campaign_id}`), "a campaign")],
@@ -42,9 +43,19 @@ export function aboutCard(call, profile) {
   );
 }
 
-export function fieldsCard(events) {
-  const fields = events.filter(({ kind }) => kind === "field").map(({ name, value }) => [name, value]);
-  return fields.length > 0 && card("Collected", values(Object.fromEntries(fields)));
+export const fieldsCard = ({ fields }) => Object.keys(fields).length > 0 && card("Collected", values(fields));
+
+export function analysisCard({ analysis }) {
+  if (!analysis) return null;
+  const { summary, goal_met: met, fields = {} } = analysis;
+  const verdict = typeof met === "boolean" && badge(met ? "Goal met" : "Goal not met", met ? "good" : "warn");
+  return card("Analysis", h(".stack", h("p", summary), verdict && h("p", verdict), values(fields)));
+}
+
+export function remarksCard({ remarks }) {
+  const item = ({ words, why, step }) =>
+    h("li", h("q", { dir: "auto" }, words), h("p.hint", title(why), step && ` · at step ${step}`));
+  return remarks.length > 0 && card("Remarks", h("ul.items", remarks.map(item)));
 }
 
 export function gatewayCard(entries) {
@@ -62,7 +73,7 @@ export function gatewayCard(entries) {
       h(
         "details",
         { open: at === entries.length - 1 },
-        h("summary.row", h("span.path.grow", tool || "no action"), state(status)),
+        h("summary.row", h("span.path.grow", tool || "no action"), badge(toolStatus(status), toneOf(status))),
         h("ol.timeline", timeline.map(step)),
       ),
     );

@@ -4,16 +4,20 @@ import { sentence, title } from "../talk/words.js";
 import { capabilities, get } from "./api.js";
 import {
   aboutCard,
+  analysisCard,
   deliveriesCard,
   fieldsCard,
   gatewayCard,
   qualityCard,
+  remarksCard,
   traceCard,
 } from "./call-details.js";
-import { nameOf, reasonOf, result, stopButton } from "./calls.js";
+import { callsCrumb, nameOf, reasonOf, result, stopButton } from "./calls.js";
+import { followUpCard } from "./follow-ups.js";
 import { exactly } from "./format.js";
 import { player } from "./player.js";
-import { card, crumb, heading, link, tabs } from "./widgets.js";
+import { readings } from "./readings.js";
+import { card, cardList, heading, link, tabs } from "./widgets.js";
 
 const UNFINISHED = ["queued", "active"];
 
@@ -23,15 +27,18 @@ function transcript({ turns, events }, options) {
     .filter(noteLine)
     .toSorted((a, b) => (a.at_ms ?? Infinity) - (b.at_ms ?? Infinity) || 0);
   const spoken = [];
+  const { under, others } = readings({ turns, events });
   const lines = turns.map((turn) => {
     const line = turnLine(turn, options);
+    line.append(...(under.get(turn) ?? []).flat());
     if (turn.start_ms === null) return line;
     spoken.push({ turn, line });
     const cutOff = turn.role === "caller" ? turn.end_ms : turn.start_ms;
     const later = notes.findIndex((note) => (note.at_ms ?? Infinity) > cutOff);
     return [notes.splice(0, later < 0 ? notes.length : later).map(noteLine), line];
   });
-  return { node: h("ol.transcript.stored", lines, notes.map(noteLine)), spoken };
+  const last = [notes.map(noteLine), others.map((request) => h("li", request))];
+  return { node: h("ol.transcript.stored", lines, last), spoken };
 }
 
 function transcriptCard(attempt, lines) {
@@ -49,15 +56,19 @@ function transcriptCard(attempt, lines) {
   );
 }
 
-function notDialled(call) {
+const waitingFor = ({ text, until }) => `${sentence(text)}${until ? ` It is due at ${exactly(until)}.` : ""}`;
+
+function notDialled(call, waiting) {
   const waits = call.status === "queued" || call.status === "active";
-  const why = reasonOf(call) ?? `It is due at ${exactly(call.due_at)}`;
+  const why = waiting ? waitingFor(waiting) : (reasonOf(call) ?? "It is about to be dialled");
   return h(".card", empty("clock", waits ? "Not dialled yet" : "Never dialled", sentence(why)));
 }
 
 export async function callPage({ signal, id, given }) {
   const { profiles } = await capabilities();
   const [top, playerSlot, body] = [h("div"), h("div", { style: { display: "contents" } }), h(".with-aside")];
+  const notes = {};
+  const followUps = cardList((item) => followUpCard(item, profiles, notes));
   let recording = null;
   let spoken = [];
   let current = null;
@@ -71,7 +82,9 @@ export async function callPage({ signal, id, given }) {
     current = line;
   }
 
-  function draw(call, audit) {
+  function draw(call, audit, items, waiting) {
+    followUps.show(items);
+    const escalated = items.some(({ kind }) => kind === "escalation");
     const profile = profiles.find(({ name }) => name === call.profile);
     const attempt = call.attempts[given.attempt - 1] ?? call.attempts.at(-1);
     const attempts = call.attempts.map((each, at) => [
@@ -82,18 +95,19 @@ export async function callPage({ signal, id, given }) {
     const about = `${call.profile} · ${exactly(attempt?.started_at ?? call.created_at)}`;
     fill(
       top,
-      crumb("calls", "Calls"),
+      callsCrumb(),
       heading(
-        [nameOf(call), result(call)],
+        [nameOf(call), result({ ...call, follow_up: escalated && "escalation" })],
         about,
         attempts.length > 1 && tabs("Attempts", attempts),
         stopButton(call),
       ),
+      attempt && waiting && h("p.notice.info", waitingFor(waiting)),
     );
     if (!attempt)
       return fill(
         body,
-        notDialled(call),
+        notDialled(call, waiting),
         h("aside.stack", aboutCard(call, profile), deliveriesCard(call.deliveries)),
       );
     if (recording?.name !== attempt.recording) {
@@ -112,9 +126,11 @@ export async function callPage({ signal, id, given }) {
       h(".stack", transcriptCard(attempt, lines.node), traceCard(attempt)),
       h(
         "aside.stack",
+        analysisCard(call),
+        remarksCard(call),
         gaps && card("Reply gaps", gaps),
         aboutCard(call, profile),
-        fieldsCard(attempt.events),
+        fieldsCard(call),
         gatewayCard(entries),
         qualityCard(attempt),
         deliveriesCard(call.deliveries),
@@ -125,8 +141,13 @@ export async function callPage({ signal, id, given }) {
   let asked = 0;
   async function update(record) {
     const number = ++asked;
-    const [call, { audit }] = await Promise.all([record ?? get(`/calls/${id}`), get(`/calls/${id}/audit`)]);
-    if (number === asked && !signal.aborted) draw(call, audit);
+    const [call, { audit }, { follow_ups: items }, queued] = await Promise.all([
+      record ?? get(`/calls/${id}`),
+      get(`/calls/${id}/audit`),
+      get("/follow-ups", { call_id: id, status: "all" }),
+      get("/console/queue", { call_id: id }),
+    ]);
+    if (number === asked && !signal.aborted) draw(call, audit, items, queued.calls[0]?.waiting);
     return call;
   }
 
@@ -142,5 +163,5 @@ export async function callPage({ signal, id, given }) {
     signal.addEventListener("abort", () => live.close());
   }
   addEventListener("changed", () => update(), { signal });
-  return [top, playerSlot, body];
+  return [top, followUps.node, playerSlot, body];
 }

@@ -1,8 +1,9 @@
 import { badge, empty, fill, h, icon, select } from "../talk/dom.js";
-import { capital, clock, shown, title } from "../talk/words.js";
-import { capabilities, changed, get, post, watch } from "./api.js";
-import { exactly, phone, when } from "./format.js";
-import { action, heading, link, pager, state, table, tableCard } from "./widgets.js";
+import { capital, clock, title } from "../talk/words.js";
+import { capabilities, changed, get, may, post, watch } from "./api.js";
+import { kindBadge } from "./follow-ups.js";
+import { about, exactly, phone, when } from "./format.js";
+import { action, crumb, heading, link, pager, state, table, tableCard } from "./widgets.js";
 
 const STATUSES = {
   active: "Live",
@@ -12,6 +13,12 @@ const STATUSES = {
   dry_run: "Dry run",
 };
 const KINDS = { outbound: "Outgoing", inbound: "Incoming", trial: "Trial" };
+const PARTIAL =
+  "Only recent calls were searched for parts of words. To find older ones too, use whole words or the end of the number.";
+
+let lastList = {};
+/** Back to the list, with the search that it last had. */
+export const callsCrumb = () => crumb("calls", "Calls", lastList);
 
 export const kindOf = (call) => KINDS[call.trial ? "trial" : call.direction];
 export const reasonOf = ({ reason }) => reason && (reason.includes(" ") ? capital(reason) : title(reason));
@@ -19,6 +26,7 @@ export const nameOf = (call) => (call.trial ? "Browser trial" : phone(call.phone
 
 /** A call that the owner called off is not an order that the customer cancelled, so they look different. */
 export function result(call) {
+  if (call.follow_up === "escalation") return [kindBadge(call.follow_up), " ", result({ ...call, follow_up: null })];
   if (call.status === "active") return badge("Live", "good.live");
   if (call.outcome) return state(call.outcome);
   if (call.status === "done") return state(call.reason ?? "finished");
@@ -27,7 +35,7 @@ export function result(call) {
 
 /** Hang up, or take off the queue. */
 export function stopButton(call) {
-  const stop = () => post(`/calls/${call.id}/cancel`);
+  const stop = () => post(`/calls/${call.id}/cancel?only_queued=${call.status === "queued"}`);
   const who = call.trial ? "this trial" : phone(call.phone);
   if (call.status === "active")
     return action("Hang up", stop, { kind: ".danger", ask: `Hang up on ${who} now?`, done: "hanging up" });
@@ -37,21 +45,12 @@ export function stopButton(call) {
 
 /** The columns that every list of calls starts with. */
 export function callColumns(profiles) {
-  const about = (call) => {
-    const fields = profiles.find(({ name }) => name === call.profile)?.payload ?? [];
-    return fields
-      .map(({ name }) => call.payload[name])
-      .filter(Boolean)
-      .slice(0, 3)
-      .map(shown)
-      .join(" · ");
-  };
   return [
     [
       "Call",
       (call) => [
         h("a", { href: link(`calls/${call.id}`) }, nameOf(call)),
-        h("span.hint.clipped", about(call) || kindOf(call)),
+        h("span.hint.clipped", about(call, profiles) || kindOf(call)),
       ],
     ],
     ["Profile", (call) => [call.profile, h("span.hint.clipped", call.tenant)], ".minor"],
@@ -96,15 +95,15 @@ function filters(given, profiles, apply) {
     choice(
       "outcome",
       "Any outcome",
-      outcomes.map((name) => [name, title(name)]),
+      [...outcomes.map((name) => [name, title(name)]), ["none", "No outcome"]],
     ),
     choice("kind", "Any kind", Object.entries(KINDS)),
     h("input", {
       type: "date",
       name: "until",
       value: given.until,
-      "aria-label": "Up to this day",
-      title: "Up to this day",
+      "aria-label": "Added up to this day",
+      title: "Added up to this day",
     }),
   );
   return form;
@@ -112,33 +111,33 @@ function filters(given, profiles, apply) {
 
 export async function callsPage({ signal, given }) {
   const { profiles } = await capabilities();
-  const list = h("div");
+  const list = h(".stack");
+  lastList = given;
+  const more = ({ follow_up: kind, attempts }) =>
+    [kind && kind !== "escalation" && title(kind), attempts > 1 && `${attempts} attempts`]
+      .filter(Boolean)
+      .join(" · ");
+  const time = ({ dialled_at: dialled, created_at: created }) =>
+    h("time", { title: exactly(dialled ?? created) }, !dialled && "Added ", when(dialled ?? created));
   const columns = [
     ...callColumns(profiles),
-    ["Result", (call) => [result(call), call.attempts > 1 && h("span.hint", `${call.attempts} attempts`)]],
+    ["Result", (call) => [result(call), h("span.hint", more(call))]],
     ["Length", (call) => (call.seconds === null ? "–" : clock(call.seconds)), ".end.minor"],
-    [
-      "When",
-      (call) =>
-        call.status === "active"
-          ? stopButton(call)
-          : h("time", { title: exactly(call.created_at) }, when(call.created_at)),
-      ".end",
-    ],
+    ["When", (call) => (call.status === "active" && stopButton(call)) || time(call), ".end"],
   ];
   const nothing = () =>
     Object.values(given).some(Boolean)
       ? empty(
           "search",
           "No calls match",
-          "Search looks for whole words, a whole number, or its last four or five digits.",
+          "Search looks in numbers, references, the calls’ details and what callers said.",
           h("a.button", { href: link("calls") }, "Clear the filters"),
         )
       : empty(
           "phone",
           "No calls yet",
           "Every call appears here as it happens, with its transcript and recording.",
-          h("a.button.primary", { href: link("try") }, icon("microphone"), "Make a trial call"),
+          may("operator") && h("a.button.primary", { href: link("try") }, icon("microphone"), "Make a trial call"),
         );
   const load = async () => {
     const { until, ...wanted } = given;
@@ -148,13 +147,15 @@ export async function callsPage({ signal, given }) {
     });
     return { ...page, given };
   };
-  const draw = ({ calls, next }) =>
+  const draw = ({ calls, next, partial }) =>
     fill(
       list,
+      partial && h("p.notice.info", PARTIAL),
       tableCard(null, calls.length ? table(columns, calls) : nothing(), pager("calls", given, next)),
     );
   const apply = (chosen) => {
     given = { campaign_id: given.campaign_id, tenant: given.tenant, ...chosen };
+    lastList = given;
     history.replaceState(null, "", link("calls", given));
     changed();
   };

@@ -1,9 +1,9 @@
 import { empty, fill, h, icon } from "../talk/dom.js";
 import { title } from "../talk/words.js";
-import { get, post, watch } from "./api.js";
+import { get, may, post, watch } from "./api.js";
 import { count, exactly, plural, when } from "./format.js";
 import { problemsCard, uploadPage } from "./upload.js";
-import { action, card, crumb, facts, figures, heading, link, state, table, tableCard } from "./widgets.js";
+import { action, card, crumb, facts, figures, heading, link, pager, state, table, tableCard } from "./widgets.js";
 
 const total = ({ calls }) => Object.values(calls).reduce((a, b) => a + b, 0);
 const left = ({ calls }) => (calls.queued ?? 0) + (calls.active ?? 0);
@@ -21,9 +21,10 @@ function pauseButton({ id, state: now }) {
   return now === "paused" && action("Resume", change("resume"), { done: "resumed" });
 }
 
-export async function campaignsPage({ signal }) {
+export async function campaignsPage({ signal, given }) {
   const body = h("div");
-  const upload = () => h("a.button.primary", { href: link("campaigns/new") }, icon("up"), "Upload a sheet");
+  const upload = () =>
+    may("operator") && h("a.button.primary", { href: link("campaigns/new") }, icon("up"), "Upload a sheet");
   const columns = [
     [
       "Campaign",
@@ -44,8 +45,16 @@ export async function campaignsPage({ signal }) {
   await watch(
     signal,
     5,
-    () => get("/campaigns"),
-    ({ campaigns }) => fill(body, tableCard(null, campaigns.length ? table(columns, campaigns) : nothing())),
+    () => get("/campaigns", given),
+    ({ campaigns, next }) =>
+      fill(
+        body,
+        tableCard(
+          null,
+          campaigns.length ? table(columns, campaigns) : nothing(),
+          pager("campaigns", given, next),
+        ),
+      ),
   );
   return [
     heading("Campaigns", "Lists of calls from a spreadsheet.", body.querySelector("table") && upload()),
@@ -70,6 +79,7 @@ function campaignBody(campaign) {
         [campaign.name, state(campaign.state)],
         `${campaign.profile} · ${exactly(campaign.created_at)}`,
         h("a.button", { href: `/campaigns/${id}/results.csv` }, icon("download"), "Results"),
+        h("a.button", { href: `/campaigns/${id}/results.xlsx` }, icon("download"), "As Excel"),
         pauseButton(campaign),
         open &&
           action("Cancel campaign", () => post(`/campaigns/${id}/cancel`), {
@@ -83,7 +93,7 @@ function campaignBody(campaign) {
       ["Calls", count(total(campaign)), h("a", { href: link("calls", { campaign_id: id }) }, "See them all")],
       [
         "Finished",
-        count(calls.done),
+        `${count(campaign.rows.finished)} of ${count(campaign.rows.total)}`,
         calls.dry_run
           ? `${count(calls.dry_run)} not rung, in a dry run`
           : `${count(calls.cancelled)} called off`,
@@ -91,8 +101,8 @@ function campaignBody(campaign) {
       ["Still to go", count(left(campaign)), `${count(calls.active)} on a call now`],
       [
         "Rows left out",
-        count(campaign.refused + campaign.repeated),
-        `${count(campaign.refused)} refused, ${count(campaign.repeated)} repeated`,
+        count(campaign.refused + campaign.repeated + campaign.skipped),
+        `${count(campaign.refused)} refused, ${count(campaign.repeated)} repeated, ${count(campaign.skipped)} skipped`,
       ],
     ),
     h(

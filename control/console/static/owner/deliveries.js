@@ -1,7 +1,7 @@
 import { badge, empty, fill, h } from "../talk/dom.js";
 import { title } from "../talk/words.js";
-import { get, post, watch } from "./api.js";
-import { plural, when } from "./format.js";
+import { capabilities, get, post, watch } from "./api.js";
+import { about, phone, plural, when } from "./format.js";
 import { action, heading, link, pager, table, tableCard } from "./widgets.js";
 
 const PAGE = 100;
@@ -15,12 +15,18 @@ export const deliveryName = ({ kind }) => NAMES[kind] ?? title(kind);
 export const retryButton = ({ id }) =>
   action("Retry", () => post(`/deliveries/${id}/retry`), { done: "trying again" });
 
+function customer({ call, call_id: id }, profiles) {
+  if (!call) return "An erased call";
+  const what = [about(call, profiles) || call.reference, call.tenant].filter(Boolean).join(" · ");
+  return [h("a", { href: link(`calls/${id}`) }, phone(call.phone)), h("span.hint", what)];
+}
+
 function name(delivery) {
-  const text = deliveryName(delivery);
-  return [
-    delivery.call_id ? h("a", { href: link(`calls/${delivery.call_id}`) }, text) : h("strong", text),
-    h("span.hint", delivery.error),
-  ];
+  const { event, operator_action: applied } = delivery.data;
+  const outcome = delivery.call?.outcome ?? "no outcome";
+  const ended = ["hooks", "result_webhook"].includes(delivery.kind) && `call finished, ${outcome}`;
+  const what = event?.replace(".", " ") ?? (applied ? "operator action" : ended);
+  return [deliveryName(delivery), what && `: ${what}`, h("span.hint", delivery.error)];
 }
 
 const progress = ({ status, tries }) => [
@@ -29,10 +35,12 @@ const progress = ({ status, tries }) => [
 ];
 
 export async function deliveriesPage({ signal, given }) {
+  const { profiles } = await capabilities();
   const body = h(".stack");
   const columns = [
+    ["Call", (delivery) => customer(delivery, profiles)],
     ["Delivery", name],
-    ["State", progress],
+    ["State", progress, ".minor"],
     ["Since", (delivery) => when(delivery.created_at), ".end.minor"],
     ["", retryButton, ".end"],
   ];

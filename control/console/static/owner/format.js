@@ -1,4 +1,6 @@
 // Numbers and times, in the browser's own locale and time zone.
+import { shown } from "../talk/words.js";
+
 const TIME = { hour: "numeric", minute: "2-digit" };
 const DAY = { day: "numeric", month: "short" };
 
@@ -26,6 +28,17 @@ export function when(moment) {
   if (date.getFullYear() !== now.getFullYear())
     return date.toLocaleDateString([], { ...DAY, year: "numeric" });
   return date.toLocaleString([], date.toDateString() === now.toDateString() ? TIME : { ...DAY, ...TIME });
+}
+
+/** Whom and what a call is about: the first values of its payload, in its profile's order. */
+export function about({ profile, payload }, profiles) {
+  const declared = profiles.find(({ name }) => name === profile)?.payload.map(({ name }) => name);
+  return (declared ?? Object.keys(payload))
+    .map((name) => payload[name])
+    .filter(Boolean)
+    .slice(0, 3)
+    .map(shown)
+    .join(" · ");
 }
 
 export const phone = (number) => number.replace(/^(\+91)(\d{5})(\d{5})$/, "$1\u00a0$2\u00a0$3") || "Withheld";

@@ -1,14 +1,15 @@
 // The frame: navigation, banners, and which page an address shows.
 import { badge, empty, fill, h, icon, iconButton } from "../talk/dom.js";
 import { sentence } from "../talk/words.js";
-import { get, request, watch } from "./api.js";
+import { get, identify, may, me, request, toast, watch } from "./api.js";
 import { approvalsPage } from "./approvals.js";
 import { callPage } from "./call.js";
 import { callsPage } from "./calls.js";
 import { campaignPage, campaignsPage } from "./campaigns.js";
 import { deliveriesPage } from "./deliveries.js";
 import { evalPage, evalsPage } from "./evals.js";
-import { compact } from "./format.js";
+import { followUpsPage } from "./follow-ups.js";
+import { compact, plural } from "./format.js";
 import { overviewPage } from "./overview.js";
 import { queuePage } from "./queue.js";
 import { referencePage } from "./reference.js";
@@ -16,7 +17,7 @@ import { tryPage } from "./try.js";
 
 const PAGES = [
   { path: "", name: "Overview", icon: "overview", list: overviewPage },
-  { path: "try", name: "Try it", icon: "microphone", list: tryPage },
+  { path: "try", name: "Try it", icon: "microphone", list: tryPage, shown: () => may("operator") },
   {
     path: "calls",
     name: "Calls",
@@ -29,12 +30,19 @@ const PAGES = [
   { path: "queue", name: "Queue", icon: "clock", list: queuePage, counts: ["queued", "plain"] },
   { path: "campaigns", name: "Campaigns", icon: "sheet", list: campaignsPage, one: campaignPage },
   {
+    path: "follow-ups",
+    name: "Follow-ups",
+    icon: "flag",
+    list: followUpsPage,
+    counts: ["follow_ups", "warn"],
+    parted: true,
+  },
+  {
     path: "approvals",
     name: "Approvals",
     icon: "shield",
     list: approvalsPage,
     counts: ["approvals", "warn"],
-    parted: true,
   },
   {
     path: "deliveries",
@@ -43,12 +51,21 @@ const PAGES = [
     list: deliveriesPage,
     counts: ["deliveries", "bad"],
   },
-  { path: "evals", name: "Evals", icon: "flask", list: evalsPage, one: evalPage, parted: true },
-  { path: "api", name: "API", icon: "code", list: referencePage },
+  {
+    path: "evals",
+    name: "Evals",
+    icon: "flask",
+    list: evalsPage,
+    one: evalPage,
+    parted: true,
+    shown: () => !me.tenant,
+  },
+  { path: "api", name: "API", icon: "code", list: referencePage, shown: () => !me.tenant },
 ];
 const root = document.documentElement;
 const main = document.querySelector("main");
 const banners = document.querySelector("#banners");
+const signedIn = document.querySelector(".signed-in");
 let leaving;
 let shownPath;
 
@@ -63,6 +80,9 @@ async function show() {
   document.title = `${page?.name ?? "Not found"} · Haanji`;
   let content;
   try {
+    await identify();
+    for (const each of PAGES) each.link.hidden = each.shown?.() === false;
+    fill(signedIn, me.name !== "owner" && [me.name, me.role, me.tenant].filter(Boolean).join(" · "));
     if (!draw) throw new Error("there is no such page");
     content = await draw({ signal, id, given: Object.fromEntries(new URLSearchParams(search)) });
   } catch (error) {
@@ -101,11 +121,13 @@ function showStatus(status) {
     "p.notice.warn",
     h("strong", "Dry run. "),
     rung,
-    " To go live, set ",
-    h("code", 'dialer.mode = "live"'),
-    " and restart.",
+    !me.tenant && [" To go live, set ", h("code", 'dialer.mode = "live"'), " and restart."],
   );
-  fill(banners, status.mode === "dry_run" && dryRun);
+  const urgent = h(
+    "p.notice.bad",
+    h("a", { href: "#/follow-ups?kind=escalation" }, `${plural(status.escalations, "escalation")} open`),
+  );
+  fill(banners, status.escalations > 0 && urgent, status.mode === "dry_run" && dryRun);
 }
 
 function showOutage(error) {
@@ -122,17 +144,18 @@ function switchTheme() {
   localStorage.setItem("theme", (root.dataset.theme = dark ? "light" : "dark"));
 }
 
-async function signOut() {
-  await request("DELETE", "/console/session");
-  location.reload();
-}
+const signOut = () =>
+  request("DELETE", "/console/session").then(
+    () => location.reload(),
+    (error) => toast(`you are still signed in: ${error.message}`, "bad"),
+  );
 
 root.dataset.theme = localStorage.getItem("theme") ?? "";
 for (const page of PAGES) {
   page.counter = h("span.count");
   page.link = h(
     page.parted ? "a.parted" : "a",
-    { href: `#/${page.path}` },
+    { href: `#/${page.path}`, hidden: Boolean(page.shown) },
     icon(page.icon),
     page.name,
     page.counter,
@@ -156,8 +179,9 @@ addEventListener("keydown", (event) => {
   search.focus();
 });
 
+const loadStatus = () => identify().then(() => get("/console/status"));
 const followStatus = () =>
-  watch(new AbortController().signal, 3, () => get("/console/status"), showStatus, showOutage).catch(
+  watch(new AbortController().signal, 3, loadStatus, showStatus, showOutage).catch(
     (error) => {
       showOutage(error);
       setTimeout(followStatus, 3000);

@@ -1,9 +1,10 @@
 import { empty, fill, h, icon, select } from "../talk/dom.js";
 import { gap, title, toneOf } from "../talk/words.js";
-import { capabilities, get, watch } from "./api.js";
+import { capabilities, get, may, me, watch } from "./api.js";
 import { chart } from "./charts.js";
 import { compact, count, money, percent, plural } from "./format.js";
 import { healthCards } from "./health.js";
+import { reasonsCard, versionCards } from "./versions.js";
 import { figures, heading, link, table, tableCard, tabs } from "./widgets.js";
 
 const PERIODS = { "24h": "24 hours", "7d": "7 days", "30d": "30 days", "90d": "90 days" };
@@ -94,7 +95,7 @@ function headline({ total, currency }) {
     [
       "Estimated cost",
       currency ? money(total.cost, currency) : "–",
-      currency ? `for ${minutes}` : ["Set ", h("code", "[console.prices]")],
+      currency ? `for ${minutes}` : !me.tenant && ["Set ", h("code", "[console.prices]")],
     ],
   );
 }
@@ -116,24 +117,19 @@ function body(data, given) {
   if (!data.profiles.length) {
     const text =
       "Outcomes, answer rate and reply gaps appear here as real calls finish. Trials are not counted.";
-    const start = h("a.button.primary", { href: link("try") }, icon("microphone"), "Talk to your agent");
-    return h(
-      ".card",
-      empty(
-        "overview",
-        "No calls in this period",
-        text,
-        start,
-        h("a.button", { href: link("campaigns/new") }, "Upload a campaign"),
-      ),
-    );
+    const starts = may("operator") && [
+      h("a.button.primary", { href: link("try") }, icon("microphone"), "Talk to your agent"),
+      h("a.button", { href: link("campaigns/new") }, "Upload a campaign"),
+    ];
+    return h(".card", empty("overview", "No calls in this period", text, starts));
   }
   const { profiles, tenants, currency } = data;
   const tables = [
     breakdown("profile", "profile", profiles, currency, given),
-    breakdown("shop", "tenant", tenants, currency, given),
+    !me.tenant && breakdown("shop", "tenant", tenants, currency, given),
+    reasonsCard(data.total),
   ];
-  return [headline(data), charts(data), h(".columns", tables)];
+  return [headline(data), charts(data), h(".columns", tables), versionCards(data.versions, given.profile)];
 }
 
 export async function overviewPage({ signal, given }) {
@@ -144,15 +140,11 @@ export async function overviewPage({ signal, given }) {
     shops = new Set([...data.tenants.map(({ name }) => name), tenant].filter(Boolean));
     fill(figuresNode, body(data, given));
   };
+  const drawHealth = (health) => fill(healthNode, healthCards(health));
   const { profiles, broken_profiles: broken } = await capabilities();
   await Promise.all([
     watch(signal, 20, () => get("/console/overview", { period, profile, tenant }), draw),
-    watch(
-      signal,
-      20,
-      () => get("/console/health"),
-      (health) => fill(healthNode, healthCards(health)),
-    ),
+    me.tenant || watch(signal, 20, () => get("/console/health"), drawHealth),
   ]);
   const filter = (name, label, names) =>
     select(
@@ -178,7 +170,7 @@ export async function overviewPage({ signal, given }) {
         "Profile",
         profiles.map(({ name }) => name),
       ),
-      shops.size > 0 && filter("tenant", "Shop", [...shops]),
+      !me.tenant && shops.size > 0 && filter("tenant", "Shop", [...shops]),
       tabs("Period", periods),
     ),
     Object.entries(broken).map(([name, problem]) =>

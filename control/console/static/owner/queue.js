@@ -1,14 +1,12 @@
 import { empty, fill, h } from "../talk/dom.js";
-import { capabilities, get, watch } from "./api.js";
-import { callColumns, reasonOf, stopButton } from "./calls.js";
+import { capabilities, get, may, watch } from "./api.js";
+import { callColumns, stopButton } from "./calls.js";
 import { count, when } from "./format.js";
-import { figures, heading, link, table, tableCard } from "./widgets.js";
+import { figures, heading, link, pager, table, tableCard } from "./widgets.js";
 
-const REASONS = {
-  no_route: "No trunk serves this number",
-  daily_cap: "Rung enough for one day",
-  routes_failed: "Every route failed",
-};
+const DUE = ["next", "no_free_line", "tenant_full", "route_resting"];
+
+const due = ({ cause, until }) => (until ? when(until) : DUE.includes(cause) ? "Now" : "–");
 
 function summary(status) {
   const live = status.mode === "live";
@@ -38,31 +36,35 @@ function summary(status) {
   );
 }
 
-export async function queuePage({ signal }) {
+export async function queuePage({ signal, given }) {
   const { profiles } = await capabilities();
   const body = h(".stack");
   const columns = [
     ...callColumns(profiles),
-    ["Waiting because", (call) => REASONS[call.reason] ?? reasonOf(call) ?? "Not its turn yet", ".minor"],
-    ["Due", (call) => (new Date(call.due_at) <= new Date() ? "Now" : when(call.due_at)), ".end"],
+    ["Waiting because", ({ waiting }) => [waiting.text, h("span.hint.phone-only", waiting.until && when(waiting.until))]],
+    ["Due", ({ waiting }) => due(waiting), ".end.minor"],
     ["", stopButton, ".end"],
   ];
   const nothing = () =>
     empty(
       "clock",
-      "Nothing is waiting to be dialled",
+      given.after ? "No later calls are waiting" : "Nothing is waiting to be dialled",
       "Calls wait here for their time, for a free line, or for another attempt.",
-      h("a.button", { href: link("campaigns/new") }, "Upload a campaign"),
+      may("operator") && h("a.button", { href: link("campaigns/new") }, "Upload a campaign"),
     );
   await watch(
     signal,
     3,
-    () => Promise.all([get("/console/status"), get("/console/queue")]),
-    ([status, { calls }]) =>
+    () => Promise.all([get("/console/status"), get("/console/queue", given)]),
+    ([status, { calls, next }]) =>
       fill(
         body,
         summary(status),
-        calls.length ? tableCard("Next to be dialled", table(columns, calls)) : tableCard(null, nothing()),
+        tableCard(
+          null,
+          calls.length ? table(columns, calls) : nothing(),
+          pager("queue", given, next, { key: "after", labels: ["Soonest", "Later"] }),
+        ),
       ),
   );
   return [heading("Queue"), body];

@@ -5,6 +5,15 @@ import { language, sentence, shown, title } from "../talk/words.js";
 import { capabilities, likelyProfile } from "./api.js";
 import { card, heading, link, values } from "./widgets.js";
 
+const edits = new Map();
+
+/** An input of sample data, whose edits outlast a change of language or of page. */
+function kept(profile, attributes) {
+  const key = `${profile.name} ${attributes.name}`;
+  const oninput = ({ target }) => edits.set(key, target.value);
+  return h("input", { ...attributes, value: edits.get(key) ?? attributes.value, oninput });
+}
+
 /** What the call has gathered so far. It is fed the socket's messages. */
 function findings() {
   const node = h(".stack", { hidden: true });
@@ -32,7 +41,7 @@ function findings() {
 export async function tryPage({ signal, given }) {
   const offered = await capabilities();
   const profile = likelyProfile(offered.profiles, given.profile);
-  if (!profile) throw new Error("no profile can be used: the overview says why");
+  if (!profile) throw new Error("no profile can be used: see the overview, or ask the server’s owner");
   const { languages } = profile;
   const lang =
     languages.find(({ code }) => code === given.lang) ??
@@ -42,9 +51,9 @@ export async function tryPage({ signal, given }) {
   localStorage.setItem("profile", profile.name);
 
   const inputs = profile.payload.map(({ name, example }) =>
-    h("input", { name: `payload.${name}`, value: shown(example ?? "") }),
+    kept(profile, { name: `payload.${name}`, value: shown(example ?? "") }),
   );
-  const phone = h("input", { type: "tel", value: offered.phone });
+  const phone = kept(profile, { name: "phone", type: "tel", value: offered.phone });
   const setup = h(
     "fieldset.stack",
     field(

@@ -1,11 +1,17 @@
 // A new campaign: choose a file, see what it would do, and only then import it.
 import { field, fill, h, select } from "../talk/dom.js";
 import { language, sentence, shown, title } from "../talk/words.js";
-import { capabilities, likelyProfile, post, query } from "./api.js";
+import { capabilities, likelyProfile, me, post, query } from "./api.js";
 import { count, phone, plural } from "./format.js";
-import { action, crumb, figures, heading, link, table, tableCard } from "./widgets.js";
+import { action, card, crumb, facts, figures, heading, link, table, tableCard } from "./widgets.js";
 
 const MOST_PROBLEMS = 50;
+const TYPING_MS = 500;
+const ADVICE = {
+  sheet: "Choose a sheet above.",
+  column: "Name the heading above.",
+  encoding: "Choose the text encoding above.",
+};
 
 export function problemsCard({ problems, refused }) {
   const columns = [
@@ -15,6 +21,29 @@ export function problemsCard({ problems, refused }) {
   const name = refused > MOST_PROBLEMS ? `The first ${MOST_PROBLEMS} refused rows` : "Refused rows";
   return problems.length > 0 && tableCard(name, table(columns, problems.slice(0, MOST_PROBLEMS)));
 }
+
+/** The rows that are not refused, and yet will not be rung. */
+function leftOutCard(summary) {
+  const rows = (numbers, all = numbers.length) =>
+    numbers.slice(0, MOST_PROBLEMS).join(", ") + (all > MOST_PROBLEMS ? ` and ${count(all - MOST_PROBLEMS)} more` : "");
+  const skipped = [...Map.groupBy(summary.skipped_rows, ({ reason }) => reason)].slice(0, MOST_PROBLEMS);
+  const lines = [
+    ["Repeats", rows(summary.repeated_rows, summary.repeated)],
+    ["On the do-not-call list", rows(summary.do_not_call_rows, summary.do_not_call)],
+    ...skipped.map(([reason, own]) => [sentence(reason), rows(own.map(({ row }) => row))]),
+  ];
+  return lines.some(([, text]) => text) && card("Rows that will not be rung", facts(lines));
+}
+
+/** A browser cannot read a file that was saved again after it was chosen. */
+const isReadable = (file) =>
+  file
+    .slice(0, 1)
+    .arrayBuffer()
+    .then(
+      () => true,
+      () => false,
+    );
 
 function preview(summary, start) {
   const { accepted, will_ring: ringing, dry_run: dry, sample, columns } = summary;
@@ -39,10 +68,15 @@ function preview(summary, start) {
     figures(
       ["Will be rung", count(ringing), "outside quiet hours"],
       ["Dry run", count(dry), "recorded, but never rung"],
-      ["Repeated", count(summary.repeated), "already imported"],
+      [
+        "Left out",
+        count(summary.repeated + summary.do_not_call + summary.skipped),
+        `${count(summary.repeated)} repeated, ${count(summary.do_not_call)} do not call, ${count(summary.skipped)} skipped`,
+      ],
       ["Refused", count(summary.refused), "see why below"],
     ),
     sample.length > 0 && tableCard("The first rows, as they were read", rows),
+    leftOutCard(summary),
     problemsCard(summary),
     accepted > 0 &&
       h(
@@ -55,9 +89,29 @@ function preview(summary, start) {
 
 export async function uploadPage() {
   const { profiles } = await capabilities();
-  const file = h("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx" });
-  const name = h("input", { maxlength: 255, placeholder: "The file’s name" });
-  const tenant = h("input", { maxlength: 255, placeholder: "Optional" });
+  if (!profiles.length) throw new Error("no profile can be used with this key: ask the server’s owner");
+  const file = h("input", {
+    type: "file",
+    accept: ".csv,.tsv,.txt,.xlsx,.xls,.ods",
+    onclick: () => (file.value = ""), // Or choosing the same file again would go unnoticed.
+    oncancel: check,
+    onchange: () => offerSheets([]),
+  });
+  const sheet = h("select");
+  const sheetField = Object.assign(field("Sheet", sheet), { hidden: true });
+  const known = h("datalist", { id: "headings" });
+  // The name changes no preview, and drawing one again would take the Import button from under a click.
+  const name = h("input", {
+    maxlength: 255,
+    placeholder: "The file’s name",
+    onchange: (event) => event.stopPropagation(),
+  });
+  const tenant = h("input", {
+    maxlength: 255,
+    placeholder: "Optional",
+    oninput: checkSoon,
+    onchange: (event) => event.stopPropagation(),
+  });
   const encoding = select({}, [
     ["utf-8-sig", "UTF-8"],
     ["utf-16", "UTF-16"],
@@ -73,12 +127,49 @@ export async function uploadPage() {
     h(".columns.inputs.sample"),
     h(".stack", { "aria-live": "polite" }),
   ];
+  const naming = h("details", h("summary", "Name the headings yourself"), headings, known);
   let asked = 0;
+  let typing;
+
+  /** The old preview goes at the first key press, so nothing is imported with settings that it did not show. */
+  function checkSoon() {
+    asked++;
+    fill(result);
+    clearTimeout(typing);
+    typing = setTimeout(check, TYPING_MS);
+  }
+
+  function offerSheets(names) {
+    const option = (each) => h("option", { value: each }, each);
+    fill(sheet, names.length > 0 && [h("option", { value: "" }, "Choose one"), names.map(option)]);
+    sheetField.hidden = !names.length;
+  }
+
+  /** Says what is wrong, and opens the control that mends it. */
+  function refusal({ message, answer }) {
+    const { option, choices = [] } = answer ?? {};
+    if (option === "sheet") offerSheets(choices);
+    if (option === "column") naming.open = true;
+    if (option === "column") fill(known, choices.map((value) => h("option", { value })));
+    const advice = ADVICE[option] ?? "This file cannot be used.";
+    return h("p.notice.bad", h("strong", `${advice} `), sentence(message));
+  }
+
+  function askAgain() {
+    file.value = "";
+    fill(result, h("p.notice.warn", "The file has changed since you chose it. Choose it again to see it."));
+  }
 
   function showProfile() {
     const profile = profiles[chooser.selectedIndex];
     const input = (each) =>
-      h("input", { name: each.name, placeholder: each.required ? "Required" : "Optional" });
+      h("input", {
+        name: each.name,
+        list: known.id,
+        placeholder: each.required ? "Required" : "Optional",
+        oninput: checkSoon,
+        onchange: (event) => event.stopPropagation(),
+      });
     fill(
       lang,
       h("option", { value: "" }, "The profile’s default"),
@@ -97,12 +188,13 @@ export async function uploadPage() {
     const [chosen] = file.files;
     fill(result, chosen && h("p.hint", "Reading the file…"));
     if (!chosen) return;
+    if (!(await isReadable(chosen))) return askAgain();
     const column = [...headings.querySelectorAll("input")]
       .filter((each) => each.value)
       .map((each) => `${each.name}=${each.value}`);
     const options = {
       profile: chooser.value,
-      name: name.value || chosen.name,
+      sheet: sheet.value,
       lang: lang.value,
       tenant: tenant.value,
       encoding: encoding.value,
@@ -110,14 +202,15 @@ export async function uploadPage() {
     };
     const send = (more) => post(`/campaigns${query({ ...options, ...more })}`, chosen);
     const start = async (paused) => {
-      const { id } = await send({ paused });
+      if (!(await isReadable(chosen))) return askAgain();
+      const { id } = await send({ paused, name: name.value || chosen.name });
       location.hash = link(id ? `campaigns/${id}` : "campaigns");
     };
-    const content = await send({ preview: true }).then(
-      (summary) => preview(summary, start),
-      (error) => h("p.notice.bad", h("strong", "This file cannot be used. "), sentence(error.message)),
+    const draw = await send({ preview: true }).then(
+      (summary) => () => preview(summary, start),
+      (error) => () => refusal(error),
     );
-    if (number === asked) fill(result, content);
+    if (number === asked) fill(result, draw());
   }
 
   chooser.onchange = showProfile;
@@ -138,12 +231,13 @@ export async function uploadPage() {
         ".columns.thirds",
         field("Profile", chooser),
         field("CSV or Excel file", file),
+        sheetField,
         field("Name", name),
         field("Language, if a row has none", lang),
-        field("Shop", tenant),
+        !me.tenant && field("Shop", tenant),
         field("Text encoding", encoding),
       ),
-      h("details", h("summary", "Name the headings yourself"), headings),
+      naming,
     ),
     result,
   ];

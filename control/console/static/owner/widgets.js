@@ -1,7 +1,7 @@
 // The pieces that pages are made of.
 import { badge, h, icon } from "../talk/dom.js";
 import { shown, title, toneOf } from "../talk/words.js";
-import { changed, query, toast } from "./api.js";
+import { changed, may, query, toast } from "./api.js";
 
 export const link = (path, values = {}) => `#/${path}${query(values)}`;
 export const state = (name) => badge(title(name), toneOf(name));
@@ -9,7 +9,8 @@ export const state = (name) => badge(title(name), toneOf(name));
 export const heading = (name, about, ...tools) =>
   h("header.heading", h("div", h("h1", name), about && h("p", about)), h(".row", tools));
 
-export const crumb = (path, text) => h("a.crumb", { href: link(path) }, icon("back"), text);
+export const crumb = (path, text, given) =>
+  h("a.crumb", { href: link(path, given) }, icon("back"), text);
 
 export const card = (name, ...children) => h("section.card", h("header.row.spread", h("h2", name)), children);
 
@@ -27,7 +28,7 @@ export const values = (object) =>
   facts(
     Object.entries(object).map(([name, value]) => [
       title(name),
-      typeof value === "number" ? value.toLocaleString() : shown(value),
+      typeof value === "number" ? value.toLocaleString() : value !== null && shown(value),
     ]),
   );
 
@@ -65,12 +66,13 @@ export function table(columns, rows) {
   return h(".scroller", h("table", h("thead", h("tr", columns.map(head))), h("tbody", rows.map(line))));
 }
 
-function confirmed(question, verb) {
-  const cancel = h("button", { value: "", autofocus: true }, "Go back");
+/** `question` is text, or a node with more in it. */
+export function confirmed(question, verb) {
+  const cancel = h("button", { type: "button", autofocus: true, onclick: () => dialog.close() }, "Go back");
   const form = h(
     "form.stack",
     { method: "dialog" },
-    h("p", question),
+    typeof question === "string" ? h("p", question) : question,
     h(".row", cancel, h("button.primary", { value: "yes" }, verb)),
   );
   const dialog = document.body.appendChild(h("dialog.card", { "aria-label": verb }, form));
@@ -83,8 +85,9 @@ function confirmed(question, verb) {
   });
 }
 
-/** A button that runs `work` once at a time, and says how it went. With `ask`, it asks first. */
+/** A button that runs `work` once at a time, and says how it went. With `ask`, it asks first. A viewer gets none. */
 export function action(label, work, { done, ask, kind = "" }) {
+  if (!may("operator")) return null;
   const onclick = async () => {
     if (ask && !(await confirmed(ask, label))) return;
     button.disabled = true;
@@ -101,13 +104,41 @@ export function action(label, work, { done, ask, kind = "" }) {
   return button;
 }
 
+/** Cards of items with an `id`. Those that have not changed stay in place, so typing in one is not disturbed. */
+export function cardList(render) {
+  const node = h(".columns.cards");
+  let drawn = new Map();
+  const show = (items) => {
+    const next = new Map(items.map((item) => [JSON.stringify(item), item]));
+    for (const [key, item] of next) next.set(key, drawn.get(key) ?? render(item));
+    for (const [key, child] of drawn) if (!next.has(key)) child.remove();
+    [...next.values()].forEach((child, at) => {
+      if (node.children[at] !== child) node.insertBefore(child, node.children[at] ?? null);
+    });
+    drawn = next;
+    node.hidden = !items.length;
+  };
+  return { node, show };
+}
+
+/** `notes` keeps what has been typed, by id, in case its card is drawn again. */
+export const noteBox = (id, notes, saved) =>
+  h("input.grow", {
+    id: `note-${id}`,
+    "aria-label": "Note",
+    placeholder: "Note (optional)",
+    maxlength: 2000,
+    value: notes[id] ?? saved,
+    oninput: ({ target }) => (notes[id] = target.value),
+  });
+
 /** Links to the next page of a list, and back to its first. */
-export function pager(path, given, next) {
-  if (!next && !given.before) return null;
-  const button = (text, before) => h("a.button", { href: link(path, { ...given, before }) }, text);
+export function pager(path, given, next, { key = "before", labels = ["Newest", "Older"] } = {}) {
+  if (!next && !given[key]) return null;
+  const button = (text, place) => h("a.button", { href: link(path, { ...given, [key]: place }) }, text);
   return h(
     "footer.row.spread",
-    given.before ? button("Newest", null) : h("span"),
-    next && button("Older", next),
+    given[key] ? button(labels[0], null) : h("span"),
+    next && button(labels[1], next),
   );
 }

@@ -5,6 +5,17 @@ import { noteLine, turnLine } from "./transcript.js";
 import { clock, sentence, title, toneOf } from "./words.js";
 
 const MODES = { webrtc: "Voice over WebRTC", pcm: "Voice over WebSocket" };
+const WARNING_S = 30;
+
+const forOwner = (reason, outcome) =>
+  h("p.row", `Call ended: ${title(reason).toLowerCase()}`, outcome && badge(title(outcome), toneOf(outcome)));
+
+const forVisitor = (reason) =>
+  h(
+    "p",
+    reason === "time_limit" ? "The call reached its time limit. " : "The call has ended. ",
+    "It was a demonstration, so nothing was changed and nobody will ring you.",
+  );
 
 export class Conversation {
   #connection = null;
@@ -27,11 +38,15 @@ export class Conversation {
     this.#input,
     h("button.primary.square", { "aria-label": "Send" }, icon("up")),
   );
-  node = h("section.card.conversation", this.#head, this.#stage, this.#choices, this.#composer);
+  #warning = h("p.notice.warn", { role: "alert", hidden: true }, "This call is about to reach its time limit.");
+  node = h("section.card.conversation", this.#head, this.#warning, this.#stage, this.#choices, this.#composer);
 
-  /** `request()` gives the fields of `start`. `watch` is shown every message, and `starting` before them. */
-  constructor({ path, stunServers, request, watch }) {
-    Object.assign(this, { path, stunServers, request, watch });
+  /**
+   * `request()` gives the fields of `start`. `watch` is shown every message, and `starting` before them.
+   * With `visitor`, which is `{ limitS }`, the panel counts down and shows nothing of the engine's workings.
+   */
+  constructor({ path, stunServers, request, watch, visitor }) {
+    Object.assign(this, { path, stunServers, request, watch, visitor });
   }
 
   /** Show who would answer, and offer to start. */
@@ -119,19 +134,28 @@ export class Conversation {
 
   #started({ mode }) {
     const began = performance.now();
-    const elapsed = h("span", "0:00");
+    const elapsed = h("span");
+    const { limitS } = this.visitor ?? {};
+    const tick = () => {
+      const seconds = (performance.now() - began) / 1000;
+      fill(elapsed, limitS ? `${clock(limitS - seconds)} left` : clock(seconds));
+      this.#warning.hidden = !(limitS - seconds < Math.min(WARNING_S, limitS / 2));
+    };
     const mute = iconButton("muted", "Mute the microphone", () => {
       mute.ariaPressed = String(mute.ariaPressed !== "true");
       this.#connection.mute(mute.ariaPressed === "true");
     });
-    this.#timer = setInterval(() => fill(elapsed, clock((performance.now() - began) / 1000)), 500);
-    this.#heading([MODES[mode] ?? "Text chat", " · ", elapsed], [mode && mute, this.#hangUpButton()]);
+    this.#timer = setInterval(tick, 500);
+    tick();
+    const kind = mode ? (this.visitor ? "Voice call" : MODES[mode]) : "Text chat";
+    this.#heading([kind, " · ", elapsed], [mode && mute, this.#hangUpButton()]);
     this.#composer.hidden = false;
     if (!mode || matchMedia("(pointer: fine)").matches) this.#input.focus();
   }
 
   #line(turn) {
-    return turnLine(turn, { persona: this.persona, caller: "You" });
+    const { role, text, lang } = turn;
+    return turnLine(this.visitor ? { role, text, lang } : turn, { persona: this.persona, caller: "You" });
   }
 
   #captioned({ text, gap_ms }) {
@@ -168,17 +192,11 @@ export class Conversation {
     const { type, reason, outcome, detail } = this.ending ?? { detail: "the connection closed" };
     const hadFocus = this.node.contains(document.activeElement) || document.activeElement === document.body;
     this.#connection = null;
-    this.#composer.hidden = true;
+    this.#composer.hidden = this.#warning.hidden = true;
     fill(this.#choices);
     this.#heading("Call ended", []);
     const starters = this.#starters();
-    const summary =
-      type === "ended" &&
-      h(
-        "p.row",
-        `Call ended: ${title(reason).toLowerCase()}`,
-        outcome && badge(title(outcome), toneOf(outcome)),
-      );
+    const summary = type === "ended" && (this.visitor ? forVisitor : forOwner)(reason, outcome);
     const problem = detail && h("p.notice.bad", { role: "alert" }, sentence(detail));
     const farewell = h(".farewell", { tabindex: -1 }, summary, problem, h(".row", starters));
     this.#stage.append(farewell);

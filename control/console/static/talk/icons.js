@@ -11,6 +11,7 @@ export const ICONS = {
   clock: `${ring(12, 12, 9)}M12 7v5l3 2`,
   sheet: "M4 5h16v14H4zM4 10h16M4 14.5h16M10 10v9",
   shield: "M12 3l8 3v6q0 6-8 9-8-3-8-9V6zM8.5 12l2.5 2.5 4.5-5",
+  flag: "M5 21V4M5 5h13l-3 4 3 4H5",
   send: "M21 3L10.5 13.5M21 3l-6.5 18-4-7.5L3 9.5z",
   flask: "M9 3h6M10 3v6L4.5 19q-.5 2 1.5 2h12q2 0 1.5-2L14 9V3M7 15h10",
   code: "M8 7l-5 5 5 5M16 7l5 5-5 5",

@@ -2,6 +2,9 @@ import { Conversation } from "./conversation.js";
 import { fill, h, select } from "./dom.js";
 import { clock, language } from "./words.js";
 
+const DEMONSTRATION =
+  "A demonstration with sample data. Whatever the agent offers, nothing is changed and nobody will ring you.";
+
 const { profile, max_call_s, recorded, stun_servers } = await (await fetch("/public/capabilities")).json();
 const { languages } = profile;
 const spoken = languages.find((each) => !each.voice_problem) ?? languages[0];
@@ -17,6 +20,7 @@ const chooser = select(
 const talk = new Conversation({
   path: "/public/socket",
   stunServers: stun_servers,
+  visitor: { limitS: max_call_s },
   request: () => ({ lang: chooser.value }),
   watch: ({ type }) => (chooser.disabled = type !== "closed"),
 });
@@ -25,10 +29,7 @@ talk.offer(spoken);
 const kept = recorded ? "It is recorded, and its transcript is kept." : "Its transcript is kept.";
 fill(
   document.querySelector("main"),
-  h("header.row.spread", h("div", h("h1", "Talk to the agent"), h("p.hint", profile.description)), chooser),
+  h("header.row.spread", h("div", h("h1", "Talk to the agent"), h("p.hint", DEMONSTRATION)), chooser),
   talk.node,
-  h(
-    "p.hint",
-    `This is an automated agent with sample data. A call lasts ${clock(max_call_s)} at most. ${kept}`,
-  ),
+  h("p.hint", `This is an automated agent. A call lasts ${clock(max_call_s)} at most. ${kept}`),
 );

@@ -1,6 +1,6 @@
 // One line of a conversation, drawn the same way in a trial, a stored call and an eval.
 import { badge, h, icon } from "./dom.js";
-import { clock, gap, language, shown, title, toneOf } from "./words.js";
+import { clock, gap, language, shown, title, toneOf, toolStatus } from "./words.js";
 
 const STAGES = ["endpoint", "recognition", "model", "voice", "playout"];
 const quoted = (event) => (event.text ? `“${event.text}”` : "A sound");
@@ -50,7 +50,7 @@ function toolLine({ tool_name: name, tool_arguments: given, tool_result: result 
     "li.tool",
     h("code", name),
     values.length > 0 && h("span.hint", values.join(" · ")),
-    result?.status && badge(title(result.status), toneOf(result.status)),
+    result?.status && badge(toolStatus(result.status), toneOf(result.status)),
     result?.guardrail && badge(title(result.guardrail), "warn"),
   );
 }

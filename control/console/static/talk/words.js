@@ -24,5 +24,9 @@ const TONES = {
   bad: "cancelled blocked failed rejected not_ready lost provider_failed media_timeout congestion",
 };
 
+// A tool's status says what the request waits for, which on a cancellation "Confirm" would not.
+const STATUSES = { confirm: "Waiting for a yes", ask: "Needs more details", approval: "Held for approval" };
+export const toolStatus = (status) => STATUSES[status] ?? title(status);
+
 export const toneOf = (name) =>
   Object.keys(TONES).find((tone) => TONES[tone].split(" ").includes(name)) ?? "plain";
