@@ -51,7 +51,8 @@ async def answer(engine, line, case):
             return None, bool(call.log.events), None
         waited_ms = call.now_ms - last_sound_ms
         await call.until(lambda: not (call.wire.pending_ms or call.turns.speech_pending), 3000)
-        return understand(call.dialogue.heard[-1].text).answer, True, waited_ms
+        heard = call.dialogue.heard[-1]  # A doubtful answer is asked for again, so it counts as none.
+        return None if heard.doubtful else understand(heard.text).answer, True, waited_ms
 
 
 @pytest.mark.parametrize("line", ["clean", "noisy", "denoised"])
