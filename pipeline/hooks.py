@@ -234,6 +234,8 @@ class Applied:
     message: str
     outcome: str | None = None
     """Replaces the call's outcome."""
+    finished: bool = True
+    """False leaves the call's follow-up open, as something is still to be done by hand."""
 
 
 OfferFunction = Callable[[Host, Call], Awaitable[Mapping[str, str] | None]]

@@ -39,14 +39,20 @@ where status <> 'done' and profile = $1 and campaign_id is not null and key is n
        or status = 'cancelled' and not exists (select from attempts where call_id = calls.id and rung))"""
 
 # It takes a JSON list of `_Entry.call`, which costs us far less to send than an array for each column.
+# A row that another tenant has imported is no repeat, so it gets a key with this tenant's name in it.
 _INSERT = f"""
 insert into calls (id, campaign_row, key, phone, lang, payload, status, reason, finished_at,
                    campaign_id, profile, tenant, max_attempts, backoff_s, retry_hangup)
-select (call ->> 0)::uuid, (call -> 1)::integer, call ->> 2, call ->> 4, call ->> 5, call -> 7,
+select (call ->> 0)::uuid, (call -> 1)::integer, own.key, call ->> 4, call ->> 5, call -> 7,
        case when dry then 'dry_run' else 'queued' end,
        case when dry then '{DRY_RUN}' end, case when dry then moment() end, $2, $3, $4, $5, $6, $7
-from jsonb_array_elements($1::text::jsonb) as call, cast(call -> 6 as boolean) as dry
-where call ->> 3 is null or not exists (select from calls where key = call ->> 3 and profile = $3)
+from jsonb_array_elements($1::text::jsonb) as call, cast(call -> 6 as boolean) as dry,
+    lateral (select case when $4::text is not null and exists (
+        select from calls where key in (call ->> 2, (call ->> 2) || '/' || $4) and profile = $3
+          and (tenant <> $4 or key <> call ->> 2))
+        then (call ->> 2) || '/' || $4 else call ->> 2 end as key) own
+where call ->> 3 is null or not exists (
+    select from calls where key = call ->> 3 and profile = $3 and (tenant <> $4) is not true)
 on conflict (key, profile) where key is not null do nothing
 returning campaign_row, status = 'dry_run', (select true from do_not_call where phone = calls.phone)"""
 
@@ -163,12 +169,13 @@ class _Import:
         rehearsed = summary.dry_run and not summary.will_ring
         await connection.execute(
             """insert into campaigns (id, profile, name, state, fields, header,
-                                      accepted, repeated, skipped, refused, problems)
-               values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)""",
+                                      accepted, repeated, skipped, refused, problems, tenant)
+               values ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)""",
             *(self._id, profile.name, options.name),
             "dry_run" if rehearsed else "paused" if options.paused else "running",
             *(list(summary.columns), [heading.replace("\0", "") for heading in sheet.header]),
             *(summary.accepted, summary.repeated, summary.skipped, summary.refused, summary.problems),
+            options.tenant or None,
         )
         await notify(connection, QUEUE)
         summary.id = self._id

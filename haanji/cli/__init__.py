@@ -19,6 +19,7 @@ COMMANDS = {
     "call": ("haanji.cli.call", "Dispatch a call and follow it live"),
     "campaign": ("haanji.cli.campaign", "Call the people in a CSV or xlsx file; pause, resume, get results"),
     "apply": ("haanji.cli.apply", "Act on a finished call, such as by applying a corrected address"),
+    "keys": ("haanji.cli.keys", "Add, list and revoke access keys for people and clients"),
     "deliveries": ("haanji.cli.deliveries", "List and retry failed tags, webhooks and uploads"),
     "do-not-call": ("haanji.cli.do_not_call", "List, add and remove numbers that are never rung"),
     "export": ("haanji.cli.export", "Write recordings with their timed turns and outcomes as JSON Lines"),

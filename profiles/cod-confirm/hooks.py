@@ -174,7 +174,7 @@ async def confirm_corrected(host: Host, call: Call, values: Mapping[str, str]) -
     )
     left = "; ".join(corrections.described(call, without=corrections.OF_THE_ADDRESS))
     message = f"Order {call.payload['order_name']} has its new address, and is confirmed."
-    return Applied(f"{message} Still to do by hand: {left}" if left else message, outcome="confirmed")
+    return Applied(f"{message} Still to do by hand: {left}" if left else message, "confirmed", not left)
 
 
 @check

@@ -11,6 +11,7 @@ from pathlib import Path
 
 import pytest
 
+from haanji.control.calls.follow_ups import Filters, list_follow_ups
 from haanji.control.calls.records import get_call, list_calls
 from haanji.control.db import backup
 from haanji.control.store import open_store
@@ -62,6 +63,8 @@ async def test_its_backup_restores(empty_url, tmp_path):  # noqa: F811
         assert outcomes == ["callback", "confirmed", "human", "queued", "queued"]
         (confirmed,) = [call for call in calls if call["phone"] == CONFIRMED]
         assert confirmed["attempts"][0]["turns"][1]["text"] == SAID
+        (item,), _ = await list_follow_ups(store, Filters())
+        assert (item["kind"], item["outcome"], item["status"]) == ("hand_over", "human", "open")
 
 
 def test_its_settings_examples_have_no_unknown_key(release, tmp_path):
