@@ -11,6 +11,9 @@ from haanji.pipeline.language.words import MARKS, QUESTION
 EMAIL = re.compile(r"[a-z0-9](?:[a-z0-9_+-]|\.(?!\.))*(?<!\.)@(?:[a-z0-9][a-z0-9-]*\.)+[a-z]{2,}")
 MOST_NAME_WORDS = 5
 _SIGNS = {"at": "@", "dot": ".", "underscore": "_", "dash": "-", "plus": "+"}
+_AROUND_A_NAME = ("lead_in", "filler", "space", "first", "last")
+_MAY_BE_NAMES = ("glue", "loose")
+"""The sections of words.yaml that hold words such as "Will"."""
 _SPELT = "spelt"
 _ALIKE = 0.45
 _INITIALS = 2
@@ -39,31 +42,27 @@ def parse_phone(digits: str, own_number: str) -> str | None:
 
 def parse_name(said: list[Word]) -> str | None:
     """As in "It's Asha Rao, R A O". A spelling replaces the word that it sounds like."""
-    kept = [
-        word
-        for word in _before_other_answers(trimmed(_spelt_out(said)))
-        if word.mark not in ("lead_in", "filler", "space")
-    ]
+    if any(word.key == QUESTION or word.symbol == "@not" for word in said):
+        return None
+    words = _before_other_answers(trimmed(_spelt_out(said)))
+    kept = [word for word in words if word.mark not in _AROUND_A_NAME and word.role not in MARKS]
+    kept = [word for word in kept if word.symbol != "@and"]
+    strange = sum(word.role == UNKNOWN for word in kept)
+    looks_named = bool(kept) and kept[0].text.istitle() and (kept[0].start > 0 or len(kept) == len(said))
+    if len(kept) - strange > 1 or not (strange or (looks_named and kept[0].role in _MAY_BE_NAMES)):
+        return None  # These are common words, so this is a sentence.
     parts: list[str] = []
     for word in kept:
-        if word.mark == _SPELT and len(word.text) > _INITIALS:
-            parts = _respelt(parts, word.text) or [*filter(str.isascii, parts), word.text]
-        elif word.mark == _SPELT:
-            parts += list(word.text)
-        elif word.role not in MARKS:
+        if parts and any(one.mark == "dash" and one.end == word.start for one in words):
+            parts[-1] += f"-{word.text}"
+        elif word.mark != _SPELT:
             parts.append(word.text)
-    introduced = any(word.mark == "lead_in" for word in said)
-    strange = sum(word.role == UNKNOWN for word in kept)
-    is_sentence = len(parts) - strange > 1 or (
-        not strange and not (introduced and parts[:1] and parts[0].istitle())
-    )
-    if (
-        is_sentence
-        or len(parts) > MOST_NAME_WORDS
-        or any(word.key == QUESTION or word.symbol == "@not" for word in said)
-    ):
-        return None
-    return None if any(char.isdecimal() for char in "".join(parts)) else _capitalised(parts)
+        elif len(word.text) > _INITIALS:
+            parts = _respelt(parts, word.text) or [*filter(str.isascii, parts), word.text]
+        else:
+            parts += list(word.text)
+    is_name = len(parts) <= MOST_NAME_WORDS and not any(char.isdecimal() for char in "".join(parts))
+    return _capitalised(parts) if is_name else None
 
 
 def _before_other_answers(said: list[Word]) -> list[Word]:
@@ -80,14 +79,14 @@ def correct_name(old: str, said: list[Word]) -> str | None:
     said, parts = _spelt_out(said), old.split()
     if swapped := _swap(old, said):
         return _capitalised(swapped.split())
-    if not (new := parse_name([word for word in said if word.mark not in ("first", "last")])):
+    if not (new := parse_name(said)):
         return None
     if len(parts) == 1 or " " in new:
         return new
-    marks = {word.key: word.mark for word in said}
-    if marks.keys() & {"last", "surname"} or "last" in marks.values():
+    marks = {word.mark for word in said}
+    if "last" in marks:
         return _capitalised([*parts[:-1], new])
-    if "first" in marks or "first" in marks.values():
+    if "first" in marks:
         return _capitalised([new, *parts[1:]])
     return _capitalised(_respelt(parts, new) or [new])
 

@@ -18,7 +18,8 @@ from haanji.pipeline.language.words import LETTER, MARKS, PAUSE, tokens, words
 _PIECE = re.compile(rf"{LETTER}+(?:['’\u200c\u200d]{LETTER}+)*|\d+(?::\d+)*|[@_+.,;:!?।-]")
 _DATED = re.compile(r"@(?:[dwm]\d|date|days|weeks)")
 _WRITTEN = {"@": "at", "_": "underscore", "-": "dash", "+": "plus", ".": "dot"}
-_OPENERS = MARKS | {"yes", "okay", "no", "not_after", "contrast", "polite", "soft", "reaction", "emphatic"}
+_ANSWERS = frozenset({"yes", "okay", "certain", "emphatic", "no", "not_after"})
+_OPENERS = MARKS | _ANSWERS | {"contrast", "polite", "soft", "reaction"}
 _NEAR = 5
 _TELLING = frozenset({UNKNOWN, "qualifier", "regret"})
 

@@ -106,7 +106,7 @@ def _read(heard: list[str], at: int, *, colloquial: bool = False) -> tuple[Decim
             size = int(symbol[1:])
             group = group if at > start else Decimal(1)
             if size <= 100:
-                group *= size
+                group = (group or Decimal(bool(total))) * size  # Tamil has no "one" in one hundred.
             else:
                 total = (total + group) * size if size > largest else total + group * size
                 group, largest = Decimal(0), max(size, largest)

@@ -57,6 +57,9 @@ def form(tmp_path, *steps):
         ("name", ["A K Sharma", "Yes, that's right"], "A K Sharma"),
         ("name", ["I don't want to say"], None),
         ("name", ["Asha Rao, for tomorrow"], "Asha Rao"),
+        ("name", ["Yeah sure it's Mary-Anne O'Neil"], "Mary-Anne O'Neil"),
+        ("name", ["My first name is John and my last name is Smith"], "John Smith"),
+        ("name", ["Maybe"], None),
         ("name", ["Asha", "No"], None),
         (
             "email",
