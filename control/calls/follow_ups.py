@@ -13,6 +13,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, Field
 from haanji.control.calls.records import FIELD_WORDS, FIELDS, REMARKS, planned
 from haanji.control.gateway.core import SET_OUTCOME
 from haanji.control.store import NotFound, Store
+from haanji.pipeline.profile.profile import HUMAN
 
 FollowUp = dict[str, Any]
 Kind = Literal["escalation", "correction", "hand_over", "bad_number", "question", "remark"]
@@ -21,6 +22,7 @@ Status = Literal["open", "done"]
 _REASONS = {
     "correction": "The caller wants something changed",
     "hand_over": "The call was handed over to a person",
+    "asked": "The caller asked for a person",
     "question": "The agent could not answer a question",
     "remark": "The caller said something that the agent could not act on",
     "bad_number": "The carrier says that the number does not exist",
@@ -140,6 +142,8 @@ def _reason(row: asyncpg.Record) -> str:
         reason = ": ".join(filter(None, (cause.get("tool", kind).replace("_", " "), details)))
     elif kind == "bad_number" and not cause:
         reason = _REASONS.get(row["reason"], row["reason"] or "The caller says that it is a wrong number")
+    elif kind == "hand_over" and not cause and row["item"]["outcome"] != HUMAN:
+        reason = _REASONS["asked"]
     elif kind == "correction" and cause.get("tool") == SET_OUTCOME:  # Its reason only names a step.
         reason = _REASONS[kind]
     else:

@@ -30,8 +30,12 @@ declare
     meanings text[];
 begin
     select array_agg(data ->> 'why') filter (where kind = 'remark'),
-           array_agg(data ->> 'meaning') filter (where kind = 'reading') into remarks, meanings
+           array_agg(data ->> 'meaning' order by a.id desc, index desc) filter (where kind = 'reading')
+    into remarks, meanings
     from attempts a join events on attempt_id = a.id where a.call_id = c.id and kind in ('remark', 'reading');
+    -- The caller's last words asked for a person, and the call ended before anything came of it.
+    handed_over := handed_over or c.outcome is null and meanings[1] is not distinct from 'human'
+        and not exists (select from attempts where call_id = c.id and end_reason = 'transferred');
     if c.trial or not (handed_over or undiallable or remarks is not null) then
         return;
     end if;

@@ -25,7 +25,9 @@ export function problemsCard({ problems, refused }) {
 /** The rows that are not refused, and yet will not be rung. */
 function leftOutCard(summary) {
   const rows = (numbers, all = numbers.length) =>
-    numbers.slice(0, MOST_PROBLEMS).join(", ") + (all > MOST_PROBLEMS ? ` and ${count(all - MOST_PROBLEMS)} more` : "");
+    all > 0 &&
+    `${all > 1 ? "Rows" : "Row"} ${numbers.slice(0, MOST_PROBLEMS).join(", ")}` +
+      (all > MOST_PROBLEMS ? ` and ${count(all - MOST_PROBLEMS)} more` : "");
   const skipped = [...Map.groupBy(summary.skipped_rows, ({ reason }) => reason)].slice(0, MOST_PROBLEMS);
   const lines = [
     ["Repeats", rows(summary.repeated_rows, summary.repeated)],
@@ -46,7 +48,7 @@ const isReadable = (file) =>
     );
 
 function preview(summary, start) {
-  const { accepted, will_ring: ringing, dry_run: dry, sample, columns } = summary;
+  const { will_ring: ringing, dry_run: dry, sample, columns } = summary;
   const read = (name) => [
     columns[name] && title(columns[name]) !== title(name)
       ? `${title(name)} (“${columns[name]}”)`
@@ -78,11 +80,11 @@ function preview(summary, start) {
     sample.length > 0 && tableCard("The first rows, as they were read", rows),
     leftOutCard(summary),
     problemsCard(summary),
-    accepted > 0 &&
+    ringing + dry > 0 &&
       h(
         ".row",
-        action(`Import ${plural(accepted, "call")}`, () => start(false), { ask, kind: ".primary" }),
-        accepted > dry && action("Import paused", () => start(true), {}),
+        action(`Import ${plural(ringing + dry, "call")}`, () => start(false), { ask, kind: ".primary" }),
+        ringing > 0 && action("Import paused", () => start(true), {}),
       ),
   ];
 }
