@@ -2,28 +2,25 @@
 
 import asyncio
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
-from typing import Literal
+from contextlib import suppress
+from datetime import UTC, date, datetime
+from itertools import product
 
 from haanji.control.control_plane import ControlPlane
 from haanji.control.hooks import declared_triggers
 from haanji.control.store import Store, open_store
+from haanji.doctor.finding import Finding
+from haanji.pipeline.end_dates import EndDate, near_ends
 from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.hooks import Check
 from haanji.pipeline.llm.doctor import check_keys as check_model_keys
 from haanji.pipeline.speech.doctor import check_keys as check_speech_keys
+from haanji.pipeline.speech.providers import JOBS, Providers
 from haanji.routes import open_accounts
 from haanji.settings import Settings, load_knowledge, load_profiles, load_speech
 from haanji.telephony.carrier.refusals import describe
 from haanji.telephony.route import RouteError
 from haanji.telephony.sip.check import check_trunk
-
-
-@dataclass(frozen=True, slots=True)
-class Finding:
-    verdict: Literal["ok", "note", "FAIL"]
-    subject: str
-    text: str
 
 
 async def examine(settings: Settings) -> list[Finding]:
@@ -37,6 +34,7 @@ async def examine(settings: Settings) -> list[Finding]:
         "profiles": _profiles(settings),
         "knowledge": _knowledge(settings),
         "keys": _keys(settings),
+        "end dates": check_end_dates(settings, datetime.now(UTC).date()),
         **{f"trunk {name}": _trunk(settings, name) for name in settings.trunks},
         "carriers": _carriers(settings),
         "dialler": _dialler(settings),
@@ -119,6 +117,23 @@ async def _keys(settings: Settings) -> AsyncIterator[Finding]:
             yield Finding("ok" if check.ok else "FAIL", f"{kind} {check.provider}", check.detail)
     if not model:
         yield Finding("note", "model", "none is configured, so off-script answers get a clarifying question")
+
+
+async def check_end_dates(settings: Settings, today: date) -> AsyncIterator[Finding]:
+    profiles = load_profiles(settings).working()
+    own = [end for profile in profiles for end in profile.members(EndDate)]
+    servers = {"openai": settings.model.openai, "groq": settings.model.groq}
+    in_use = {(vendor, name) for vendor, one in servers.items() for name in (one.name, one.strong) if name}
+    if settings.retell and settings.retell.model:
+        in_use.add(("retell", settings.retell.model))
+    providers = Providers(settings.speech, settings.keys)
+    for profile, job in product(profiles, JOBS):
+        for lang in profile.languages:
+            with suppress(HaanjiError):  # The profiles' check reports it.
+                for provider in providers.chain(job, lang, profile.spec.speech):
+                    in_use |= {(provider.name, provider.model), (provider.name, provider.speaker)}
+    for end, warning in near_ends(in_use, own, today):
+        yield Finding("note" if end.day > today else "FAIL", f"end date {end.vendor}", warning)
 
 
 async def _trunk(settings: Settings, name: str) -> AsyncIterator[Finding]:
