@@ -182,7 +182,8 @@ def _recognition(call: CallEvidence) -> Finding:
         if call.heard_s < _LEAST_SOUND_S or call.sent_s < _LEAST_SOUND_S:
             return Finding("note", subject, "not tested, as no answer arrived")
         return Finding("FAIL", subject, f'sound arrived, but no word was recognised. Did you say "{PHRASE}"?')
-    text = f'heard "{" / ".join(script.words)}"{_delay(call, "recognition", "beyond the wait for the end of your turn")}'
+    delay = _delay(call, "recognition", "beyond the wait for the end of your turn")
+    text = f'heard "{" / ".join(script.words)}"{delay}'
     return Finding("ok" if script.said_phrase else "note", subject, text)
 
 
