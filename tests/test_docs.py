@@ -10,6 +10,7 @@ import typer.main
 from haanji.cli import COMMANDS, profile_commands
 from haanji.cli.settings import reference
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.profile.loader import load_profile
 from haanji.settings import make_settings
 from tests.support import ROOT
 
@@ -45,9 +46,11 @@ def test_commands_and_their_options_exist(page):
 
 @pages
 def test_settings_examples_use_real_keys(page, tmp_path):
+    declared = re.findall(r'Section\("(\w+)"', page.read_text())  # By the page's own example code.
     for example in re.findall(r"```toml\n(.*?)```", page.read_text(), re.DOTALL):
+        tables = {name: table for name, table in tomllib.loads(example).items() if name not in declared}
         try:
-            make_settings(tomllib.loads(example), tmp_path)
+            make_settings(tables, tmp_path)
         except HaanjiError as error:  # An example may be part of a table, or hold a placeholder.
             assert "unknown setting" not in str(error)
 
@@ -59,3 +62,15 @@ def test_the_settings_page_is_current():
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
     assert [page.name for page in ROOT.glob("docs/*.md") if f"docs/{page.name}" not in readme] == []
+
+
+def test_the_commands_page_lists_every_command():
+    page = (ROOT / "docs/commands.md").read_text()
+    assert [name for name in COMMANDS if f"`haanji {name}" not in page] == []
+
+
+def test_the_readmes_agent_loads_with_its_tool(tmp_path):
+    (example,) = re.findall(r"```yaml\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)
+    (folder := tmp_path / "bistro").mkdir()
+    (folder / "profile.yaml").write_text(example)
+    assert "book_table" in load_profile(folder).tools
