@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from haanji.pipeline.actions.tool import caller_lookup as caller_lookup
     from haanji.pipeline.actions.tool import extractor as extractor
     from haanji.pipeline.actions.tool import tool as tool
+    from haanji.pipeline.end_dates import EndDate as EndDate
     from haanji.pipeline.errors import HaanjiError as HaanjiError
     from haanji.pipeline.hooks import Applied as Applied
     from haanji.pipeline.hooks import Call as Call
@@ -63,6 +64,7 @@ _EXPORTS = {
     "caller_lookup": "haanji.pipeline.actions.tool",
     "extractor": "haanji.pipeline.actions.tool",
     "tool": "haanji.pipeline.actions.tool",
+    "EndDate": "haanji.pipeline.end_dates",
     "HaanjiError": "haanji.pipeline.errors",
     "Applied": "haanji.pipeline.hooks",
     "Call": "haanji.pipeline.hooks",

@@ -197,7 +197,7 @@ class Engine:
             self.plane,
             self.runner.dial,
             limits={name: entry.limits for name, entry in table.entries.items()},
-            routes_for=lambda name, phone, refused=(): table.routes_for(
+            routes_for=lambda name, phone, refused: table.routes_for(
                 self.catalog.get(name).spec.routes, phone, refused
             ),
             has_room=lambda: self.takes_calls and self.load.may_dial(),

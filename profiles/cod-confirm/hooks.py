@@ -10,6 +10,7 @@ from datetime import date
 from haanji import (
     Applied,
     Call,
+    EndDate,
     HaanjiError,
     Host,
     Rejected,
@@ -31,13 +32,21 @@ from haanji import (
 
 from .orders import CANCELLED, Order
 from .shopify import approval, corrections, setup, tags
-from .shopify.admin import Withheld, admin
+from .shopify.admin import VERSION, Withheld, admin
 from .shopify.intake import host_for, take
 from .shopify.orders import FIELDS, from_admin, from_webhook
 from .shopify.shops import Shop, sender, shops
 
 logger = logging.getLogger("shopify")
 SHOPS = Section("shops", dict[str, Shop])
+# Shopify supports each version for at least twelve months from the month that it is named after.
+API_END = EndDate(
+    "Shopify",
+    (f"Admin API {VERSION}",),
+    date(int(VERSION[:4]) + 1, int(VERSION[5:]), 1),
+    "a newer release of Haanji",
+    "shopify.dev/docs/api/usage/versioning",
+)
 _REREAD_S = 8
 _REREAD = f"query($id: ID!) {{ order(id: $id) {{ {FIELDS} }} shop {{ id }} }}"
 _MISSHAPEN = (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RecursionError)
