@@ -4,9 +4,12 @@ import re
 from pathlib import Path
 
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import TestServer
 
 from tests.pipeline.dialogue.talk import make_profile, talking
 from tests.pipeline.dialogue.test_fields import fields_of
+from tests.profiles.live import live_call
 
 ADDRESS = {"address": "Flat 302, Lotus Apartments, MG Road, Sector 7, Pune 411001"}
 GUIDE = Path(__file__).parents[2] / "docs" / "cod-confirm.md"
@@ -135,3 +138,22 @@ async def test_the_guides_shop_is_short_and_works(tmp_path):
     async with talking(make_profile(tmp_path, text), "mr") as talk:
         assert "Kala Kendra" in talk.reply and "राहुल" in talk.reply
         assert "लिंक" in await talk.say("हो", "हो")
+
+
+@pytest.mark.parametrize(("status", "prepaid"), [(200, "accepted"), (500, "link_failed")])
+async def test_the_link_is_asked_of_the_shops_server(store, status, prepaid):
+    posted = []
+
+    async def link(request):
+        posted.append(await request.json())
+        return web.json_response({}, status=status)
+
+    app = web.Application()
+    app.router.add_post("/link", link)
+    async with (
+        TestServer(app, host="127.0.0.1") as server,
+        live_call(store, "cod-confirm", {"payment_link_url": str(server.make_url("/link"))}) as talk,
+    ):
+        await talk.say("हाँ", "हाँ", "हाँ")
+    assert [(body["order_name"], body["amount"]) for body in posted] == [("#1042", 2350)]
+    assert (talk.outcome, fields_of(talk)["prepaid"]) == ("confirmed", prepaid)
