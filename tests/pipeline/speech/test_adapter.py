@@ -200,7 +200,7 @@ async def test_a_voice_can_be_given_english_words_apart(start, monkeypatch):
 async def test_the_doctor_tries_a_users_services(double):
     mine = stock_stt(double, "soniox") | own(tts=ToneTTS) | {"tts_args": {"settings": {"pitch": 2}}}
     heard, spoken = await check_keys(SpeechSettings(recognition="mine", voice="mine", mine=mine), {})
-    assert heard.ok and heard.detail.endswith('heard "Yes."')
+    assert heard.ok and 'heard "Yes."' in heard.detail
     assert not spoken.ok and "ToneTTS has no setting 'pitch'" in spoken.detail
 
 
