@@ -1,6 +1,7 @@
 """Proves each configured speech provider the way that a call would use it."""
 
 import asyncio
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -61,7 +62,10 @@ async def _try_all(
     async def attempt(provider: Provider) -> ProviderCheck:
         name = f"{provider.name} {provider.job}"
         try:
-            return ProviderCheck(name, True, f"{provider.model} {await services.probe(provider)}")
+            started = time.monotonic()
+            result = await services.probe(provider)
+            took_s = time.monotonic() - started
+            return ProviderCheck(name, True, f"{provider.model} {result} ({took_s:.2f} s, with connecting)")
         except Exception as error:
             return ProviderCheck(name, False, provider.masked(describe(error)))
 
