@@ -214,7 +214,7 @@ class FlowDialogue:
         if last:
             if self._toolbox.outcome != last.outcome:
                 await self._moves.doubt("the caller went on, and changed their answer")
-            if last.decision.opt_out and not decision.opt_out:  # "Don't call me... before six."
+            if last.turn.opted_out and not decision.opt_out:  # "Don't call me... before six."
                 await self._walker(turn).run(Action("do_not_call", {"withdrawn": True}))
             self._state, self._moves.recap = last.before, last.recap
         self._last = _Decided(self._state.copy(), self._moves.recap, self._toolbox.outcome, decision, turn)

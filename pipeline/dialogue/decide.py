@@ -118,8 +118,10 @@ def _verdict(moves: Moves, move: Move) -> Verdict:
             why = why or "unplaced"
     if moves.intent == CHANGE:
         why = why or "correction"
-    if turn.confidence is None or meaning is None:
-        return Verdict(meaning, "encoder" if turn.guess and not meaning else "rules", meaning and 1, why)
+    if meaning is None:
+        return Verdict(None, "encoder" if turn.guess else "rules", None, why)
+    if turn.confidence is None:
+        return Verdict(meaning, "rules", 1, why)
     return Verdict(meaning, "encoder", round(turn.confidence, 2), why)
 
 

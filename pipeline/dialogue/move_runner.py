@@ -19,10 +19,11 @@ class MoveRunner:
         self.recap: list[Say] = []
         """What to say again if the caller asks for that."""
         self._silences = 0
+        self._answered = False
 
     async def carry_out(self, walker: Walker, decision: Decision, heard: Heard) -> None:
         state = walker.state
-        state.check, self._silences = None, 0
+        state.check, self._silences, self._answered = None, 0, True
         if decision.remark is not None:
             state.remark = decision.remark
         if decision.no_recording:
@@ -30,6 +31,7 @@ class MoveRunner:
             walker.line("no_recording")
         if decision.opt_out:
             await walker.run(Action("do_not_call", {}))
+            walker.turn.opted_out = True
             walker.line("do_not_call")
         await self._move(walker, decision.move, heard)
 
@@ -136,6 +138,8 @@ class MoveRunner:
     async def take_cue(self, walker: Walker, cue: Cue) -> None:
         state, turn = walker.state, walker.turn
         state.check = None  # Whatever is said next, a yes no longer answers it.
+        if cue == "apology" and not self._answered and self._toolbox.outcome:
+            await self._toolbox.set_outcome(None, reason="the opening words could not be spoken")
         if await self._responder.take_cue(walker, cue):
             return
         over = state.wait in (Wait.FAREWELL, Wait.NOTHING)

@@ -39,10 +39,10 @@ SURE = 0.8  # the same, when a chat model could be asked instead or the step act
 CERTAIN = 0.95  # the same, when both are so
 # Scores that one of the profile's own intents needs.
 OWN_SUPPORTED = 0.12
-OWN_AT_MENU = 0.17
+OWN_AT_MENU = 0.18
 OWN_ELSEWHERE = 0.3
 OWN_BESIDE_FAQ = 0.5  # A question on the same subject is more often one for the documents.
-WELL_TAUGHT = 5  # examples
+WELL_TAUGHT = 200  # examples in the profile
 # Scores that the words after a yes need, to be vouched for.
 ASSENT_BESIDE = 0.45  # when the rules found more than a yes: "yes, send it", "yes, that's right"
 ASSENT_ALONE = 0.66
@@ -114,7 +114,8 @@ class Reading:
         if not (self.yes_no or self.over):
             return None
         change, condition = (self.guess.chance(one) if self.guess else 0 for one in (CHANGE, "condition"))
-        if CHANGE in self.meaning.intents or change + condition >= SUSPECTED:
+        needs = SUSPECTED if len(words(self.heard.text)) > 1 else SURE
+        if CHANGE in self.meaning.intents or change + condition >= needs:
             return "condition" if condition > change else "correction"
         if self.meaning.question or self.over or self.answer == "yes":
             return None
@@ -202,14 +203,17 @@ class Reading:
         target = self.routes.get(intent)
         if self.free_text and self.state.wait is not Wait.OPEN:  # Any words are an answer here.
             return intent == AFFIRM and bool(target) and not self.flow.commits(target or "")
-        if (
-            intent == CHANGE
-            and self.meaning.leans_yes
-            and not (self.meaning.strange or self.names_a_detail())
-        ):
-            return False  # It names nothing to change.
+        if intent == CHANGE and not self._may_be_a_change():
+            return False
         stands_for_yes = intent == AFFIRM or target == self.step.yes
         return self.heeds(intent) and not (target and stands_for_yes and self.flow.commits(target))
+
+    def _may_be_a_change(self) -> bool:
+        """A yes that names nothing is no correction. Words that answer nothing are left to any model."""
+        meaning = self.meaning
+        if meaning.leans_yes:
+            return bool(meaning.strange) or self.names_a_detail()
+        return not self.has_model or bool(meaning.answer or meaning.denies or self.names_a_detail())
 
     def _built_in_intent(self, guess: Guess) -> str:
         def needs(intent: str) -> float:
@@ -231,11 +235,7 @@ class Reading:
         if intent in self.rules.examples:
             if own and own != intent and guess.scores.get(intent, 0) < 0.7 * guess.scores[own]:
                 return False
-            # With many examples the guess knows better than one phrase. With a few, they are keywords.
-            taught = len(self.rules.examples[intent]) >= WELL_TAUGHT and not self.yes_no
-            floor = max(0.3 * guess.scores.get(NONE, 0), taught * OWN_SUPPORTED)
-            borne_out = guess.scores.get(intent, 0) >= floor
-            if borne_out or not self.meaning.unknown or self._gives_fields_for(intent):
+            if not self.meaning.unknown or self._own_phrase_stands(intent, guess):
                 return True
         if intent == "language" or not self.meaning.unknown:
             return True
@@ -244,6 +244,16 @@ class Reading:
         return (supported >= SUPPORTED or (intent in self.meaning.firm and not corrects)) and not (
             own and intent in ASIDES
         )
+
+    def _own_phrase_stands(self, intent: str, guess: Guess) -> bool:
+        """A keyword such as "refund" stands in any sentence, but "how much" says too little for that."""
+        # At a menu with very many examples, the guess knows better than any one of them.
+        taught = not self.yes_no and sum(map(len, self.rules.examples.values())) >= WELL_TAUGHT
+        if guess.scores.get(intent, 0) >= max(0.3 * guess.scores.get(NONE, 0), taught * OWN_SUPPORTED):
+            return True
+        plain = self._understand(understander(self.profile.vocabulary, self.state.lang))
+        is_keyword = plain.strange > self.meaning.strange and not taught
+        return is_keyword or self._gives_fields_for(intent)
 
     def _gives_fields_for(self, intent: str) -> bool:
         """Values account for unknown words too, as the stations do in "a train to Pune"."""
@@ -286,8 +296,8 @@ class Reading:
         meaning = self.meaning
         if not meaning.plain_yes or meaning.strange or self.names_a_detail():
             return False
-        said_twice = meaning.asks_to_act or "agree" in meaning.signs
-        return guess.chance("yes") >= SURE and guess.assent >= (ASSENT_BESIDE if said_twice else ASSENT_ALONE)
+        enough = ASSENT_BESIDE if meaning.yes_twice else ASSENT_ALONE
+        return guess.chance("yes") >= SURE and guess.assent >= enough
 
     def names_a_detail(self) -> bool:
         """Whether the words that the rules could not account for hold a number, a day or a time."""

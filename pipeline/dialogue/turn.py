@@ -18,6 +18,8 @@ class Turn:
         self.on_abandon: Callable[[], object] | None = None
         self.introduces = False
         """It holds what the caller has to hear before a yes can count."""
+        self.opted_out = False
+        """It put the caller on the do-not-call list."""
         self._queue: asyncio.Queue[Act | None] = asyncio.Queue()
 
     @property

@@ -24,8 +24,14 @@ class TurnRecord:
                 verdict = Verdict("answered", "model" if has_model else "rules")
             elif move.question and not verdict.remark:
                 self.remark("question")
-        how = {"meaning": verdict.meaning, "reader": verdict.reader, "confidence": verdict.confidence}
-        self._walker.log.event("reading", text=self._words, step=self._step, **how)
+        self._walker.log.event(
+            "reading",
+            text=self._words,
+            step=self._step,
+            meaning=verdict.meaning,
+            reader=verdict.reader,
+            confidence=verdict.confidence,
+        )
 
     def _was_answered(self, has_model: bool) -> bool:
         script, state, said = self._walker.script, self._walker.state, self._walker.turn.phrases

@@ -64,7 +64,7 @@ class _Graph:
         hidden = self._normalise(self._node("Add", "words", self._positions()), "embeddings")
         for number in range(self._config["num_hidden_layers"]):
             hidden = self._layer(hidden, f"encoder.layer.{number}")
-        shape = [1, "tokens", self._config["hidden_size"]]
+        shape: list[int | str] = [1, "tokens", self._config["hidden_size"]]
         source, result = (
             [helper.make_tensor_value_info(name, TensorProto.FLOAT, shape)] for name in ("words", hidden)
         )

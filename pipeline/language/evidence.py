@@ -77,6 +77,8 @@ class Evidence:
         roles = [term.role for term in terms if term.role not in _LEAD_INS]
         self.opens_with_no = len(roles) > 1 and roles[0] in ("no", "not_after") and roles[1] != UNKNOWN
         self.wanders = trails or _wanders(terms, undoes)
+        qualifiers = [term.harmless for term in terms if term.role == "qualifier"]
+        self.harmless_qualifiers = bool(qualifiers) and all(qualifiers)
         self.rambles = any(term.loose for term in terms) and self.signs.isdisjoint(_SAYS_YES)
         self.tells = "qualifier" in self.signs or (
             self.unknown > 0 and (self.padding > 0 or "topic" in self.signs)
@@ -153,7 +155,7 @@ class Evidence:
         reserved = "qualifier" in signs or ("regret" in signs and not self.undoes)
         if other_intents or reserved or self.negated - {UNDO, AFFIRM, "callback"}:
             return "mixed"
-        acts = self.acts()
+        acts = self._acts()
         if acts and "topic" in signs and "agree" not in signs:  # "Send me the details."
             return None
         if "opinion" in signs and "agree" not in signs:
@@ -173,19 +175,24 @@ class Evidence:
         return yes and not (no or doubts or others or self.question or self.undoes or self.trails)
 
     def is_plain_yes(self) -> bool:
-        """Whether it says yes in so many words, and only its unknown words keep that from being certain."""
-        signs = self.signs
+        """Whether it says yes in so many words, and only harmless ones keep that from being certain."""
+        signs, backed = self.signs, self._acts() or "agree" in self.signs
+        outright = "yes" in signs or len(signs & {"okay", "emphatic", "agree"}) + self._acts() > 1
         about_a_part = "topic" in signs and "agree" not in signs  # "Yes, confirm the price."
-        reserved = about_a_part or signs & {"condition", "qualifier", "opinion"} or self._may_only_listen()
-        outright = "yes" in signs or len(signs & {"okay", "emphatic", "agree"}) + self.acts() > 1
-        return self.leans_yes() and bool(outright) and not reserved
+        qualified = "qualifier" in signs and not (backed and self.harmless_qualifiers)
+        elsewhere = self._may_only_listen() and not (backed and signs.isdisjoint({"invite", "reaction"}))
+        reserved = about_a_part or qualified or elsewhere or signs & {"condition", "opinion"}
+        return self.leans_yes() and outright and not reserved
+
+    def says_yes_twice(self) -> bool:
+        return (self._acts() or "agree" in self.signs) and not self.wanders and "qualifier" not in self.signs
 
     def _may_only_listen(self) -> bool:
         """Whether a yes may check the line ("हेलो हाँ"), ask for more ("हाँ बोलिए") or comment ("wow, okay")."""
         elsewhere = "hello" in self.asked or self.signs & {"invite", "reaction"} or self.wanders
-        return bool(self.about and elsewhere and not self.acts())
+        return bool(self.about and elsewhere and not self._acts())
 
-    def acts(self) -> bool:
+    def _acts(self) -> bool:
         """Whether the words ask for the action itself, as "send it" does."""
         return bool(self.signs & _AFFIRMING or self.asked & {AFFIRM, UNDO})
 

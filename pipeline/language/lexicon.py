@@ -101,7 +101,10 @@ class Lexicon:
                     self.phrases.barriers |= found
         for name, patterns in table.get("intents", {}).items():
             for pattern in packs.entries(patterns):
-                used |= self.phrases.add(pattern, INTENT + name)
+                found = self.phrases.add(pattern, INTENT + name)
+                used |= found
+                if len(found) == 1 and name == "hello":
+                    self.phrases.asides |= found
         for kind, patterns in table.get("machines", {}).items():
             for pattern in packs.entries(patterns):
                 self.machines.add(pattern, kind)

@@ -26,7 +26,7 @@ class Term:
     subject: bool = False
     """Padding that needs a verb: "I", "आप"."""
     harmless: bool = False
-    """An unknown word that names no detail, such as a place, a colour or a person."""
+    """An unknown or qualifying word that names no detail, such as a place, a colour or a person."""
     negated: bool = False
     spent: bool = False
     """It only serves another term: a negative that found its word, or "want" before a verb."""

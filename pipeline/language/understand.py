@@ -49,8 +49,8 @@ class Meaning:
     """Some word says yes and none speaks against it, though others may be unaccounted for."""
     plain_yes: bool = False
     """It says yes in so many words, and only its unknown words keep that from being certain."""
-    asks_to_act: bool = False
-    """It names the action, as "send it" does, and does not merely agree."""
+    yes_twice: bool = False
+    """It also names the action or agrees, as in "yes, send it" and "yes, that's right"."""
     firm: frozenset[str] = frozenset()
     """The intents whose whole clause was understood."""
 
@@ -129,14 +129,14 @@ class Understander:
             question=said.question,
             language=said.language if "language" in intents else None,
             unknown=said.unknown,
-            strange=said.unknown - sum(term.harmless for term in terms),
+            strange=sum(term.role == UNKNOWN and not term.harmless for term in terms),
             clear=(answer in ("yes", "no") or bool(intents)) and not trails,
             tells=said.tells,
             denies=any(term.role in NEGATORS for term in terms),
             signs=frozenset(said.signs),
             leans_yes=answer == "yes" or said.leans_yes(),
             plain_yes=said.is_plain_yes(),
-            asks_to_act=said.acts(),
+            yes_twice=said.says_yes_twice(),
             firm=_firm_intents(terms) if intents else frozenset(),
         )
 
@@ -152,12 +152,14 @@ class Understander:
     def terms(self, tokens: list[str], names: Iterable[str] = ()) -> list[Term]:
         terms, clause_start = [], 0
         named: set[str] | None = None
-        for label, start, _ in self.lexicon.phrases.scan(tokens):
+        for label, start, end in self.lexicon.phrases.scan(tokens):
             if label == UNKNOWN:
                 named = set(self.lexicon.words(" ".join(names))) if named is None else named
                 label = "polite" if tokens[start] in named else label
             role = "glue" if label in ("loose", "subject") else label
-            harmless = label == UNKNOWN and self.lexicon.is_harmless(tokens[start])
+            harmless = label in (UNKNOWN, "qualifier") and all(
+                map(self.lexicon.is_harmless, tokens[start:end])
+            )
             terms.append(Term(role, label in ("loose", "topic"), label == "subject", harmless))
             if label in CLAUSE_ENDS:
                 bind(terms[clause_start:])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from haanji.pipeline.dialogue.contract import Hangup, Heard, StopRecording
 from haanji.telephony.events import EndReason
-from tests.pipeline.dialogue.talk import talking
+from tests.pipeline.dialogue.talk import make_profile, talking
 
 TO_THE_LAST_QUESTION = ("Yes", "Cancel it", "It costs too much")
 
@@ -333,3 +333,11 @@ async def test_fixed_phrases_are_shared_between_calls_and_ready_ahead():
             assert one.dialogue.is_clear(Heard("Yes")) and not one.dialogue.is_clear(Heard("Yes but"))
             await one.say("Yes")
             assert set(one.acts) - {Hangup()} <= set(ahead)
+
+
+async def test_no_outcome_stands_when_the_voice_fails_before_any_answer(tmp_path):
+    steps = "flow: {steps: {tell: {outcome: told, say: Your parcel is here., end: true}}}"
+    profile = make_profile(tmp_path, f"persona: Sam\nlanguages: [en-IN]\noutcomes: [told]\n{steps}")
+    async with talking(profile) as talk:
+        await talk.cue("apology")
+        assert talk.outcome is None

@@ -159,7 +159,8 @@ glue: "id, me, my, your, its, thats, is, am, are, be, will, would, can, do, does
   a, an, the, at all, all, really, quite, completely, entirely, perfectly, definite, absolute, resounding,
   emphatic, overwhelmingly, truly, clearly, fully, would have to, thatd, itd, thatll, youve, (turns|turned) out,
   (this|that) one, anymore, hi, said, i ordered, everything, order, here, still, in fact, lets,
-  that is, product, item, parcel, package, what (i|you) [just] (said|want|meant|ordered|asked for), what i want,
+  that is, product, item, parcel, package, what (i|you) [just] (said|want|meant|ordered|asked for), what i (want|wanted|need),
+  the (one|person) (who|that|i),
   (thats|that is) how, as soon as possible, asap, (my order|mine|me) only $, mine, the same $, immediately,
   right away, straight away, from my (side|end), (whole|entire|full) order, our, us,
   you may, those, these, on second (thought|thoughts),
@@ -279,7 +280,8 @@ common: "date arrive reach where when many which wrong charge charges shipping r
 
 # Words that may stand beside a yes that consents, if the learned reader also takes the turn for a plain yes.
 # Never list a word that could name a detail: a place, person, colour, size, number, day or way to pay.
-harmless: "about above absolutely accept accepting across actually agreement ahead alright always amazing
+harmless: "already
+  about above absolutely accept accepting across actually agreement ahead alright always amazing
   answering anxiously anything appreciate appreciated approval approve around arrive arrives asked assured
   assuredly at available awaiting badly belong belongs best bless board book booked booking bother brilliant
   bring business buy buying by calling carry cash certainly chance check checked checking cheers choose

@@ -405,7 +405,8 @@ machines:
 common: "aayega aayegi milega milegi paisa paise rupaye ghar wala wali liye saath gaya gayi karta karti karte hota hoti kyunki
   jo yahan wahan din naam mehnga sasta dusra doosra apna unka uska iska nahi sakta batana jayega"
 
-harmless: "आ आए आएगा आएगी आना आने आऊँगा आपको आपने आराम इंतज़ार इतना इतने इसका इसकी इसके इसमें इसलिए इसी उसका
+harmless: "bas tha raha sakta बुक
+  आ आए आएगा आएगी आना आने आऊँगा आपको आपने आराम इंतज़ार इतना इतने इसका इसकी इसके इसमें इसलिए इसी उसका
   उसकी उसी उचित एकदम ऐसा ऐसे करके करता करती करते करूँगा करूँगी करेंगे करवाइए करवाओ कराइए कीमत कृपा ख़रीदना
   ख़ुश ख़ुशी चिंता चीज़ जाए जाएगा जाऊँगा जाऊँगी जानकारी जैसा जो टका टेंशन डाल डालो तरफ़ तरह तय तुरंत तैयार
   दी दुरुस्त दूँगा दोनों नकद निश्चिंत पसंद पहुँचा पहुँचाइए पूरा पूरी पैक पैसे प्रतिशत प्रोसेस फ़ाइनल बढ़ाइए
