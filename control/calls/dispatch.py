@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from haanji.control.calls.closing import CANCELLED, close_call
 from haanji.control.calls.records import no_such_call
+from haanji.control.calls.subjects import calls_about, subject, subject_field
 from haanji.control.db.signals import HANGUP, QUEUE, notify
 from haanji.control.ids import is_id, new_id
 from haanji.control.phones import parse_phone, zones_of
@@ -161,6 +162,10 @@ class Dispatcher:
             )
         call_id, status = new_id(), "dry_run" if rehearsal else "queued"
         async with self._store.pool.acquire() as connection:
+            if from_hook and request.reference and (name := subject_field(profile)):
+                called = await calls_about(connection, name, [phone], request.tenant, imported=True)
+                if first := called.get(subject(phone, payload.get(name))):
+                    return Dispatched(first["id"], first["status"], new=False)
             refusal, due = await connection.fetchrow(
                 _INSERT,
                 *(call_id, profile.name, request.tenant, request.reference, request.key),

@@ -14,6 +14,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic_core import to_json
 
 from haanji.control.calls.dispatch import DRY_RUN
+from haanji.control.calls.subjects import calls_about, subject, subject_field
 from haanji.control.campaigns.groups import Row, grouped
 from haanji.control.campaigns.rows import RowReader
 from haanji.control.campaigns.sheet import Sheet, open_sheet
@@ -222,6 +223,7 @@ class _Import:
 
     async def _store(self, connection: asyncpg.Connection, batch: list[_Entry]) -> None:
         added = {}
+        await self._leave_out_triggered(connection, batch)
         if calls := [entry.call for entry in batch if entry.call]:
             rules = self._plane.dispatcher.calling(self._profile)
             inserted = await connection.fetch(
@@ -242,6 +244,20 @@ class _Import:
                 for number, cells in entry.rows
             ]
             await connection.copy_records_to_table("campaign_rows", records=rows)
+
+    async def _leave_out_triggered(self, connection: asyncpg.Connection, batch: list[_Entry]) -> None:
+        if self._options.again or not (name := subject_field(self._profile)):
+            return
+        rows = [(entry, entry.call[4], entry.call[7].get(name)) for entry in batch if entry.call]
+        phones = [phone for _, phone, _ in rows]
+        called = await calls_about(connection, name, phones, self._options.tenant or None, imported=False)
+        for entry, phone, value in rows if called else ():
+            if first := called.get(subject(phone, value)):
+                entry.call, entry.left_out, entry.reason = (
+                    None,
+                    "repeated",
+                    f"it already has call {first['id']}",
+                )
 
     def _count(self, entry: _Entry, dry: bool = False, blocked: bool = False) -> None:
         summary, number = self.summary, entry.rows[0][0]

@@ -44,6 +44,9 @@ class PayloadField(Section):
     max_length: int = Field(300, ge=1, le=20_000, description="The most characters in a text.")
     minimum: float = Field(-MAX_NUMBER, description="The least number.")
     maximum: float = Field(MAX_NUMBER, description="The greatest number.")
+    identifies: bool = Field(
+        False, description="It names what the call is about, so a file and a trigger never both ring for it."
+    )
     private: bool = Field(False, description="For tools only: a model is not told it.")
 
     def sample(self) -> Any:
