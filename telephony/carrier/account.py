@@ -88,7 +88,7 @@ class Account(ABC, Generic[S]):
         await self.http.close()
 
     async def dial(self, dial: Dial) -> CarrierLine:
-        info = LineInfo(self.name, "outbound", dial.phone, self.settings.caller_id or "")
+        info = LineInfo(self.name, "outbound", dial.phone, dial.caller_id or self.settings.caller_id or "")
         line = self.new_line(dial.profile, info, self.site.public_url or "", dial)
         self._follow(line)
         return line
