@@ -50,7 +50,7 @@ class CallPipeline:
         self,
         speech: CallSpeech,
         wire: Wire,
-        own: CallProcessors,
+        added: CallProcessors,
         vocabulary: Path | None,
         listener: Listener,
         on_failure: Callable[[str], None],
@@ -59,17 +59,17 @@ class CallPipeline:
         """The line's audio as the VAD must hear it."""
         self._speech = speech
         self._listener = listener
-        self._watched = bool(own)
+        self._watched = bool(added)
         self._runner = runner = PipelineRunner(on_failure)
         self.started = runner.started
         self._caller_has_floor = self._caller_speaks = self._agent_speaks = False
         self._transcripts: Transcripts | None = None
         self._replies: Replies | None = None
         self._audio_out: AgentAudio | None = None
-        if own:
-            runner.start(self._build(own, vocabulary), own)
+        if added:
+            runner.start(self._build(added, vocabulary), added)
         else:
-            runner.start([speech.stt, PipelineStage("turns", self._take_words)], own)
+            runner.start([speech.stt, PipelineStage("turns", self._take_words)], added)
 
     @property
     def busy(self) -> bool:
@@ -130,7 +130,7 @@ class CallPipeline:
     def remains(self) -> list[object]:
         return self._runner.remains
 
-    def _build(self, own: CallProcessors, vocabulary: Path | None) -> list[FrameProcessor]:
+    def _build(self, added: CallProcessors, vocabulary: Path | None) -> list[FrameProcessor]:
         runner = self._runner
         source, transcriber, tts = (
             PipelineStage("input"),
@@ -144,22 +144,22 @@ class CallPipeline:
         )
         ends = (source, self._vad), (transcriber, self._turns), (self._turns, tts), (tts, self._output)
         places = {
-            name: runner.place(first, own.places[name], last)
+            name: runner.place(first, added.places[name], last)
             for name, (first, last) in zip(PLACES, ends, strict=True)
         }
         # The caller's audio goes on to the end, for processors that record both sides.
-        if own.watch("audio_in") or own.watch("audio_out"):
-            pass_on = partial(runner.send, tts.push_frame) if own.places["audio_out"] else lambda _: None
+        if added.watch("audio_in") or added.watch("audio_out"):
+            pass_on = partial(runner.send, tts.push_frame) if added.places["audio_out"] else lambda _: None
             self.wire = CallerAudio(
-                self.wire, places["audio_in"], pass_on, changes=bool(own.places["audio_in"])
+                self.wire, places["audio_in"], pass_on, changes=bool(added.places["audio_in"])
             )
-        if own.watch("transcripts"):
+        if added.watch("transcripts"):
             self._transcripts = Transcripts(places["transcripts"])
-        if own.watch("replies"):
+        if added.watch("replies"):
             self._replies = Replies(places["replies"], vocabulary)
-        if own.watch("audio_out"):
+        if added.watch("audio_out"):
             self._audio_out = AgentAudio(places["audio_out"])
-        audio_in, transcripts, replies, audio_out = own.places.values()
+        audio_in, transcripts, replies, audio_out = added.places.values()
         heard = [source, *audio_in, self._vad, self._speech.stt, transcriber, *transcripts]
         return [*heard, self._turns, *replies, tts, *audio_out, self._output]
 

@@ -64,11 +64,11 @@ class PipelineRunner:
         for place in self._occupied:
             place.mark(lambda: None)
 
-    def start(self, processors: list[FrameProcessor], own: CallProcessors) -> None:
+    def start(self, processors: list[FrameProcessor], added: CallProcessors) -> None:
         self._worker = PipelineWorker(
             Pipeline(processors),
             params=PipelineParams(audio_in_sample_rate=RATE, audio_out_sample_rate=RATE),
-            observers=[GuardedObserver(observer, self.fail) for observer in own.observers],
+            observers=[GuardedObserver(observer, self.fail) for observer in added.observers],
             cancel_timeout_secs=CLOSE_TIMEOUT_S,
             enable_rtvi=False,
             enable_turn_tracking=False,

@@ -15,14 +15,14 @@ from haanji.pipeline.voice.text_frames import Replies, Transcripts
 class TextPipeline:
     """Both methods raise HaanjiError once a processor has failed."""
 
-    def __init__(self, own: CallProcessors, vocabulary: Path | None) -> None:
+    def __init__(self, added: CallProcessors, vocabulary: Path | None) -> None:
         self._failures: list[str] = []
         self._runner = runner = PipelineRunner(self._failures.append)
         source, turns, output = PipelineStage("input"), PipelineStage("turns"), PipelineStage("output")
-        transcripts, replies = own.places["transcripts"], own.places["replies"]
+        transcripts, replies = added.places["transcripts"], added.places["replies"]
         self._transcripts = Transcripts(runner.place(source, transcripts, turns))
         self._replies = Replies(runner.place(turns, replies, output), vocabulary)
-        runner.start([source, *transcripts, turns, *replies, output], own)
+        runner.start([source, *transcripts, turns, *replies, output], added)
 
     async def transcript(self, text: str, lang: str | None) -> str:
         results: asyncio.Queue[str] = asyncio.Queue()
