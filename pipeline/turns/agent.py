@@ -10,7 +10,7 @@ ANSWER_WINDOW_MS = 500
 
 @dataclass(slots=True)
 class AgentTurn:
-    """The turn logic hands this to the speaker, which reports its progress here.
+    """The turn logic hands this to the reply player, which reports its progress here.
 
     Times say when the caller hears a thing.
     """

@@ -49,7 +49,8 @@ class BargeIn:
                 self._stop(cause)
                 return None
             self._duck_for(overlap)
-            self._look()
+            if overlap is not Overlap.BACKGROUND:  # A television would keep the recogniser busy all call.
+                self._look()
         return None if overlap.takes_floor else overlap
 
     def come_back(self, overlap: Overlap | None = None) -> None:

@@ -11,7 +11,7 @@ from haanji.telephony.events import EndReason
 
 @dataclass(frozen=True, slots=True)
 class StartUtterance:
-    """Start a new utterance at the STT service. Its partial results carry this number."""
+    """The caller starts a new utterance at the STT service. Its partial results carry this number."""
 
     number: int
     expectation: Expectation
@@ -19,12 +19,14 @@ class StartUtterance:
 
 @dataclass(frozen=True, slots=True)
 class SendAudio:
+    """Give the STT service more of the caller's utterance."""
+
     samples: Samples
 
 
 @dataclass(frozen=True, slots=True)
 class Flush:
-    """Ask for the utterance's words. A commit cuts a stream's audio here; a `peek` does not."""
+    """Ask for the utterance's words. This is a commit, which cuts a stream's audio, unless it is a `peek`."""
 
     id: int
     peek: bool = False
@@ -71,11 +73,15 @@ class CallerTurn:
 
 @dataclass(frozen=True, slots=True)
 class Speak:
+    """Have the agent speak without a caller's turn, as for the greeting or a nudge."""
+
     cue: Cue
 
 
 @dataclass(frozen=True, slots=True)
 class End:
+    """Hang up now."""
+
     reason: EndReason
     detail: str = ""
 

@@ -31,7 +31,7 @@ from haanji.pipeline.turns import decisions as do
 from haanji.pipeline.turns.controller import TurnController
 from haanji.pipeline.turns.settings import TurnSettings
 from haanji.pipeline.voice.call_pipeline import CallPipeline
-from haanji.pipeline.voice.speaker import Speaker
+from haanji.pipeline.voice.reply_player import ReplyPlayer
 from haanji.telephony.events import Answered, Digit, Ended, EndReason, Hold, LineEvent, MachineDetected, Words
 from haanji.telephony.line import AudioLine, TransferSummary
 
@@ -76,7 +76,7 @@ class VoiceSession:
     @property
     def working(self) -> bool:
         """Whether the STT service, the dialogue or the line owes the call something."""
-        return bool(self._tasks) or self.turns.awaits_words or self._speaker.writing or self._pipeline.busy
+        return bool(self._tasks) or self.turns.awaits_words or self._player.writing or self._pipeline.busy
 
     def stop(self, reason: EndReason, detail: str = "") -> None:
         """End the call now, without a word."""
@@ -98,7 +98,7 @@ class VoiceSession:
                 self._pipeline.wire, self._on_sound, on_error=self._on_fault, denoise=self._denoise
             )
             stack.callback(self._channel.close)
-            self._speaker = Speaker(
+            self._player = ReplyPlayer(
                 self._channel,
                 self._line,
                 self._dialogue,
@@ -113,8 +113,8 @@ class VoiceSession:
             self._line.listen(self._on_line)
             ended = await asyncio.shield(self._ended)
         answered = self._transcript.answered_ms is not None
-        keep = not (self._speaker.recording_refused or self._recording_refused)
-        dismantle_soon(self._channel, self._speaker, *self._pipeline.remains())
+        keep = not (self._player.recording_refused or self._recording_refused)
+        dismantle_soon(self._channel, self._player, *self._pipeline.remains())
         return Ending(ended.reason, ended.detail, answered, ended.rung, ended.retry_after_s, keep)
 
     async def _get_ready(self) -> None:
@@ -184,14 +184,14 @@ class VoiceSession:
         turns, channel = self.turns, self._channel
         try:
             turns.advance(channel)
-            self._speaker.update()
+            self._player.update()
             if happened is not None:
                 happened()
             while not self._ended.done() and (decisions := turns.decide()):
                 self._transcript.secret = turns.secret
                 for decision in decisions:
                     self._do(decision)
-                self._speaker.update()
+                self._player.update()
             self._transcript.secret = turns.secret
             channel.wake_at_ms = turns.deadline_ms
         except Exception as error:
@@ -213,22 +213,22 @@ class VoiceSession:
             case do.Speculate(heard):
                 self._dialogue.speculate(heard)
             case do.Stop():
-                self._speaker.pause()
+                self._player.pause()
                 self._pipeline.caller_has_floor(True)
             case do.Resume():
-                self._speaker.resume()
+                self._player.resume()
                 self._pipeline.caller_has_floor(False)
             case do.CallerTurn(heard):
-                self._speaker.abandon()
+                self._player.abandon()
                 self._transcript.caller(decision)
-                self._speaker.start(
+                self._player.start(
                     self._pipeline.replies(self._dialogue.respond(heard)), self.turns.agent, decision
                 )
                 self._pipeline.caller_has_floor(True)
                 self._pipeline.caller_has_floor(False)
             case do.Speak(cue):
-                self._speaker.abandon()
-                self._speaker.start(self._pipeline.replies(self._dialogue.cue(cue)), self.turns.agent)
+                self._player.abandon()
+                self._player.start(self._pipeline.replies(self._dialogue.cue(cue)), self.turns.agent)
             case do.Note(kind, at_ms, data):
                 self._transcript.event(kind, at_ms, **data)
             case do.End(reason, detail):
@@ -263,8 +263,8 @@ class VoiceSession:
         self._channel.close()
         for task in self._tasks:
             task.cancel()
-        self._speaker.abandon()
-        await asyncio.gather(self._hang_up(), self._hear_last_words(), self._speaker.close())
+        self._player.abandon()
+        await asyncio.gather(self._hang_up(), self._hear_last_words(), self._player.close())
         await asyncio.gather(*self._tasks, return_exceptions=True)
 
     async def _hang_up(self) -> None:

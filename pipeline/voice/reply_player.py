@@ -52,7 +52,7 @@ class _Playing:
         }
 
 
-class Speaker:
+class ReplyPlayer:
     """`on_change` is called when a reply has grown, and `on_failure` when it cannot be written or voiced."""
 
     def __init__(
