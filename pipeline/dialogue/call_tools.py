@@ -104,6 +104,7 @@ async def _opt_out(walker: Walker) -> Handled:
     result = await walker.run(Action("do_not_call", {}, "model"))
     if result.status != "done":
         return Handled(result.brief())
+    walker.turn.opted_out = True
     walker.line("do_not_call")
     if walker.script.call.direction == "inbound":
         return _TOLD

@@ -140,6 +140,13 @@ async def test_the_model_decides_on_opting_out_and_recording(agent):
         assert talk.done("do_not_call") and talk.hung_up
 
 
+async def test_a_models_opt_out_is_withdrawn_when_the_sentence_goes_on(agent):
+    async with agent([calls("opt_out"), "I have noted that."]) as (talk, _):
+        await talk.say("Leave me in peace")
+        await talk.say("Leave me in peace until the evening", continues=True)
+        assert talk.done("do_not_call")[-1] == {"withdrawn": True} and not talk.hung_up
+
+
 async def test_doubtful_words_opt_nobody_out(agent):
     async with agent([calls("opt_out"), "Shall we stop ringing you?"]) as (talk, _):
         await talk.say("Lose my details and leave me in peace", doubtful=True)
