@@ -16,8 +16,9 @@ moment() as now,
  where reference = c.reference and tenant = coalesce(c.tenant, '') and profile = c.profile) as withdrawn,
 (select count(*) > 0 from attempts where phone = c.phone and end_reason is null and call_id <> c.id)
     as engaged,
-(select started_at + interval '24 h' from attempts
- where phone = c.phone and started_at > moment() - interval '24 h' and dialled and rung
+(select started_at + interval '24 h'
+ from (select * from attempts where phone = c.phone offset 0) own  -- Not through all of the day's attempts.
+ where started_at > moment() - interval '24 h' and dialled and rung
  order by started_at desc offset $1::integer - 1 limit 1) as capped_until"""
 """Columns to select beside `calls c`, with the daily cap as the first parameter."""
 
