@@ -1,4 +1,4 @@
-"""The console with a million calls stored: each page's data, and what browsing does to the media clock."""
+"""The console with a million calls of 50 tenants: each page's data, and browsing beside the media clock."""
 
 import asyncio
 import itertools
@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 import uvloop
 
+from haanji.control.access.keys import add_key
 from haanji.control.store import open_store
 from haanji.media.memory import MemoryWire
 from haanji.simulator.rig import loopback
@@ -24,18 +25,21 @@ CALLS_ON_THE_CLOCK = 40
 STRETCH_S = 4
 
 # The newest calls go through the triggers. The rest are written in bulk, with what the triggers would have
-# left: their words, and totals with every range of gaps filled, for 7 profiles and 20 shops over 90 days.
+# left: their words, and totals with every range of gaps filled, for 7 profiles and 50 tenants over 90 days.
 FILL = """
-insert into campaigns (id, profile, name, fields)
-select lpad(n::text, 32, '0')::uuid, 'cod-confirm', 'Sample ' || n, '{}' from generate_series(0, 19) n;
+insert into campaigns (id, profile, name, fields, tenant)
+select lpad(n::text, 32, '0')::uuid, 'cod-confirm', 'Sample ' || n, '{}', 'shop-' || n
+from generate_series(0, 49) n;
 
 insert into calls (id, profile, tenant, reference, phone, lang, payload, status, outcome, due_at, campaign_id)
 select lpad(to_hex(n), 32, '0')::uuid, case when n % 50000 = 0 then 'concierge' else 'cod-confirm' end,
-       'shop-' || n % 20, 'o' || n, '+9197' || lpad(n::text, 8, '0'), 'hi-IN',
+       'shop-' || n % 50, 'o' || n, '+9197' || lpad(n::text, 8, '0'), 'hi-IN',
        jsonb_build_object('customer_name', 'name' || n % 5000, 'product', 'item' || n % 30),
        case when n <= 1000000 then 'done' else 'queued' end,
-       case when n <= 1000000 then (array['confirmed', 'confirmed', 'cancelled', null])[1 + n % 4] end,
-       now() + interval '1 day', case when n > 950000 then lpad((n / 5000 % 20)::text, 32, '0')::uuid end
+       case when n <= 1000000 then (array['confirmed', 'confirmed', 'cancelled', null,
+                                          'confirmed', 'callback', 'human'])[1 + n % 7] end,
+       now() + interval '1 day' + n / 25000 * interval '1 s',  -- An import's rows fall due in 500s.
+       case when n > 950000 then lpad((n % 50)::text, 32, '0')::uuid end
 from generate_series(1, 1050000) n;
 
 insert into campaign_counts
@@ -45,29 +49,52 @@ insert into attempts (id, call_id, phone, route, dialled, started_at, ended_at, 
 select id, id, phone, 'loopback', true, now() - interval '3 days', now() - interval '3 days', 'completed'
 from calls where status = 'done';
 
+insert into follow_ups (subject, call_id, tenant, profile, kind, status, created_at)
+select id, id, tenant, profile, 'hand_over', case when campaign_id is null then 'done' else 'open' end, now()
+from calls where outcome = 'human' order by id;
+
 insert into call_words
-select id, array['yes', 'kind=outbound', right(phone, 4), payload ->> 'customer_name', payload ->> 'product',
-                 'profile=' || profile, 'tenant=' || tenant, 'outcome=' || coalesce(outcome, '')]
+select id, array['yes', right(phone, 4), right(phone, 5), payload ->> 'customer_name', payload ->> 'product',
+                 'profile=' || profile, 'kind=outbound', 'tenant=' || tenant,
+                 'outcome=' || coalesce(outcome, '')]
 from calls where status = 'done';
 
 insert into tallies
 select 'day', tenant, date_trunc('day', now() - back * interval '1 day', 'Asia/Kolkata'), profile, fact.*, 7
 from generate_series(0, 89) back, (
     select '', '' union all select '', 'profile-' || n from generate_series(1, 7) n
-    union all select 'shop-' || n, unnest(array['', 'profile-1']) from generate_series(0, 19) n
+    union all select 'shop-' || n, unnest(array['', 'profile-1']) from generate_series(0, 49) n
     ) whose (tenant, profile), (
     select distinct 'gap', gap_range(ms) from generate_series(150, 10000, 10) ms
     union all values ('outcome', 'confirmed'), ('outcome', 'cancelled'), ('outcome', 'callback'),
-        ('outcome', ''), ('ring', 'answered'), ('ring', 'missed'), ('minutes', 'loopback')) fact"""
+        ('outcome', ''), ('ring', 'answered'), ('ring', 'missed'), ('minutes', 'loopback')) fact;
+
+insert into version_tallies
+select tenant, profile, 'v' || n, kind, label, 7, now(), now() - n * interval '1 day'
+from (select distinct tenant, profile, kind, label from tallies where profile <> '') facts,
+     generate_series(1, 10) n"""
 
 INDEXES = """
 select indexrelid::regclass::text, pg_get_indexdef(indexrelid) from pg_index
 where indrelid::regclass::text in ('calls', 'attempts', 'call_words') and not indisprimary"""
 
-SEARCHES = ["yes", "name4321", "item7", "nobody", "item7 item8", "4321", "9700000042", "o42"]
+SEARCHES = [
+    "yes",
+    "name4321",
+    "item7",
+    "nobody",
+    "item7 item8",
+    "4321",
+    "ame432",
+    "654321",
+    "9700000042",
+    "o42",
+]
 FILTERS = [
     "profile=concierge",
     "outcome=human",
+    "outcome=rescheduled",
+    "outcome=none",
     "status=active",
     "kind=trial",
     "kind=inbound",
@@ -86,7 +113,15 @@ PAGES = {
     "search with a filter": ["/console/calls?q=item7&outcome=cancelled&tenant=shop-17"],
     "two filters": ["/console/calls?outcome=cancelled&tenant=shop-17"],
     "search among trials": ["/console/calls?q=item7&kind=trial"],
-    "a call": ["/calls/{call}", "/calls/{call}/audit"],
+    "a call": [
+        "/calls/{call}",
+        "/calls/{call}/audit",
+        "/follow-ups?call_id={call}&status=all",
+        "/console/queue?call_id={call}",
+    ],
+    "follow-ups": ["/follow-ups"],
+    "follow-ups of a rare kind": ["/follow-ups?kind=escalation&status=all"],
+    "follow-ups done": ["/follow-ups?status=done"],
     "queue": ["/console/status", "/console/queue"],
     "campaigns": ["/campaigns"],
     "approvals": ["/approvals"],
@@ -94,6 +129,8 @@ PAGES = {
     "evals": ["/evals"],
     "api": ["/openapi.json"],
 }
+TENANT = "shop-17"
+NOT_FOR_TENANTS = ("/console/health", "/evals", "/openapi.json", "tenant=shop-3")
 
 # Ten requests a second, from another process: far more than an open console makes.
 BROWSE = """
@@ -128,7 +165,9 @@ def million(postgres_url, tmp_path_factory):
 @asynccontextmanager
 async def serving(folder, url):
     async with loopback(folder, database_url=url) as (engine, _):
-        call = await engine.store.pool.fetchval("select id from calls order by id desc limit 1")
+        call = await engine.store.pool.fetchval(
+            "select id from calls where tenant = $1 order by id limit 1", TENANT
+        )
         yield engine, {name: [path.format(call=call) for path in paths] for name, paths in PAGES.items()}
 
 
@@ -138,31 +177,34 @@ def measure(benchmark, work):
     return figures
 
 
-def test_each_page_loads_in_under_200_ms(benchmark, million, tmp_path):
-    """The median of five loads, in milliseconds."""
+def test_each_page_loads_in_under_100_ms(benchmark, million, tmp_path):
+    """The median of five loads, in milliseconds, for the owner and for one tenant's key."""
 
     async def work():
-        async with (
-            serving(tmp_path, million) as (engine, pages),
-            aiohttp.ClientSession(engine.url, headers={"Authorization": f"Bearer {engine.token}"}) as http,
-        ):
+        async with serving(tmp_path, million) as (engine, pages), aiohttp.ClientSession(engine.url) as http:
 
-            async def get(path):
-                async with http.get(path, raise_for_status=True) as response:
+            async def get(path, secret):
+                headers = {"Authorization": f"Bearer {secret}"}
+                async with http.get(path, headers=headers, raise_for_status=True) as response:
                     await response.read()
 
-            async def load_ms(paths):
+            async def load_ms(paths, secret):
                 start = time.perf_counter()
-                await asyncio.gather(*map(get, paths))
+                await asyncio.gather(*(get(path, secret) for path in paths))
                 return (time.perf_counter() - start) * 1000
 
+            key = (await add_key(engine.store, "bench", "viewer", TENANT))["key"]
+            loads = {name: (paths, engine.token) for name, paths in pages.items()}
+            for name, paths in pages.items():
+                if own := [path for path in paths if not path.endswith(NOT_FOR_TENANTS)]:
+                    loads[f"tenant: {name}"] = (own, key)
             return {
-                name: round(np.median([await load_ms(paths) for _ in range(5)]), 1)
-                for name, paths in pages.items()
+                name: round(np.median([await load_ms(*load) for _ in range(5)]), 1)
+                for name, load in loads.items()
             }
 
     figures = measure(benchmark, work)
-    assert {name: ms for name, ms in figures.items() if ms >= 200} == {}
+    assert {name: ms for name, ms in figures.items() if ms >= 100} == {}
 
 
 class TimedWire(MemoryWire):

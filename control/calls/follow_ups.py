@@ -154,7 +154,8 @@ def _reason(row: asyncpg.Record) -> str:
 def _quotes(row: asyncpg.Record) -> list[dict[str, Any]]:
     """The words that the follow-up rests on, in the order said, each with its place in the recording."""
     said, cause = row["said"], row["cause"] or {}
-    texts = {cause.get("words"): None}
+    # A correction's last words are only the yes to its read-back.
+    texts = {} if row["item"]["kind"] == "correction" else {cause.get("words"): None}
     if row["item"]["kind"] == "escalation":  # Its last words are often just the yes that sent it.
         told = [str(value) for value in cause.get("arguments", {}).values()]
         texts |= {turn["text"]: None for turn in said if turn["text"] in told}

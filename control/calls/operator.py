@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from haanji.control.calls.follow_ups import note_action
 from haanji.control.calls.records import UNFINISHED, get_call
 from haanji.control.control_plane import ControlPlane
 from haanji.control.db.signals import notify
@@ -79,6 +80,7 @@ async def _apply(
         )
         before = {"outcome_before": record["outcome"], "at": datetime.now(UTC).isoformat()}
         await connection.execute(_RECORD, attempt_id, done | before)
+        await note_action(connection, call_id, by=by, note=applied.message, done=applied.finished)
         subject = (
             f"{profile.name}/{record['tenant']}/{record['reference']}" if record["reference"] else call_id
         )

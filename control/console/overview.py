@@ -70,11 +70,16 @@ select jsonb_build_object(
     'total', (select to_jsonb(points) - 'place' - 'start' from points where place = 0),
     'series', (select jsonb_agg(to_jsonb(points) - 'place' order by place) from points where place > 0),
     'profiles', (select coalesce(jsonb_agg(rows order by calls desc, name), '[]') from (
-        select profile as name, {_FIGURES} from chosen
-        where tenant = $5 and profile <> '' and $4 in ('', profile) and kind <> 'gap' group by 1) rows),
+        select profile as name, {_FIGURES} from (
+            select profile, kind, label, sum(n::float) as n from chosen
+            where tenant = $5 and profile <> '' and $4 in ('', profile) and kind <> 'gap'
+            group by 1, 2, 3) sums
+        group by 1) rows),
     'tenants', (select coalesce(jsonb_agg(rows order by calls desc, name), '[]') from (
-        select tenant as name, {_FIGURES} from chosen
-        where profile = $4 and tenant <> '' and $5 in ('', tenant) and kind <> 'gap'
+        select tenant as name, {_FIGURES} from (
+            select tenant, kind, label, sum(n::float) as n from chosen
+            where profile = $4 and tenant <> '' and ($5 = '' or tenant = $5) and kind <> 'gap'
+            group by 1, 2, 3) sums
         group by 1 order by calls desc limit {_MOST_TENANTS}) rows))"""
 
 

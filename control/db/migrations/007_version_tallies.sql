@@ -13,6 +13,11 @@ create table version_tallies (
     primary key (tenant, profile, version, kind, label)
 ) with (fillfactor = 90);
 
+-- The overview's tables by profile and by tenant each read one of these, and no gaps.
+drop index tallies_counts;
+create index tallies_of_tenant on tallies (span, tenant, start) include (profile, kind, label, n) where kind <> 'gap';
+create index tallies_of_profile on tallies (span, profile, start) include (tenant, kind, label, n) where kind <> 'gap';
+
 create or replace function tally_attempt() returns trigger language plpgsql as $$
 begin
     insert into tally_log

@@ -1,7 +1,7 @@
 """The console over a real socket and database, without speech models: typed calls need none."""
 
 import json
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, nullcontext
 from types import SimpleNamespace
 
 import aiohttp
@@ -12,7 +12,8 @@ from haanji.control.api.app import create_app
 from haanji.control.console.app import Console
 from haanji.control.console.settings import ConsoleSettings
 from haanji.control.console.trials import Trials
-from haanji.control.routing import RoutingTable
+from haanji.control.gateway.api import owner_router
+from haanji.control.routing import RouteEntry, RoutingTable
 from haanji.control.runner import Runner
 from haanji.media.clock import MediaClock
 from haanji.pipeline.knowledge.library import Library
@@ -27,9 +28,11 @@ OWNER = {"Authorization": f"Bearer {TOKEN}"}
 
 
 @asynccontextmanager
-async def serve_console(store, has_room=lambda: True, **settings):
-    rig = Rig(store)
-    plane, routing = rig.plane, RoutingTable()
+async def serve_console(store, has_room=lambda: True, rig=None, dials=True, **settings):
+    rig = rig or Rig(store)
+    route = SimpleNamespace(healthy=True)
+    plane = rig.plane
+    routing = RoutingTable({name: RouteEntry(route, limits) for name, limits in rig.routes.items()})
     runner = Runner(
         store=store,
         catalog=plane.catalog,
@@ -44,14 +47,15 @@ async def serve_console(store, has_room=lambda: True, **settings):
     )
     trials = Trials(plane, rig.scheduler, runner, has_room, ConsoleSettings(**settings))
     console = Console(trials, TOKEN, routing, [])
+    routers = [owner_router(store, plane.catalog, {}), *console.guarded]
     app = create_app(
-        plane, TOKEN, routers=console.guarded, public_routers=console.public, authorize=console.access.admits
+        plane, TOKEN, routers=routers, public_routers=console.public, authorize=console.access.admits
     )
     with listen(HttpSettings(port=0)) as listener:
         url = local_url(*listener.getsockname())
         async with (
             serving(app, listener),
-            rig.scheduler.running(),
+            rig.scheduler.running() if dials else nullcontext(),
             aiohttp.ClientSession(url, headers=OWNER) as owner,
             aiohttp.ClientSession(url, cookie_jar=aiohttp.CookieJar(unsafe=True)) as stranger,
         ):

@@ -5,6 +5,7 @@ import pytest
 from pydantic import ValidationError
 from starlette.requests import HTTPConnection
 
+from haanji.control.access.keys import add_key, revoke_key
 from haanji.control.console import access
 from haanji.control.console.access import SIGN_IN_TRIES, Access, RateLimit, address_of
 from haanji.control.console.settings import PublicPage
@@ -59,15 +60,38 @@ async def test_guessing_is_cut_off_even_for_the_right_token(site):
 
 
 def test_a_session_needs_this_token_and_expires():
+    ours, theirs = Access(None, "one", None), Access(None, "two", None)
+
     def valid(cookie):
         scope = {"type": "http", "headers": [(b"cookie", f"haanji={cookie}".encode("latin-1"))]}
-        return Access("one", None).signed_in(HTTPConnection(scope))
+        return ours.session(HTTPConnection(scope))
 
-    soon, past = str(int(time.time()) + 600), str(int(time.time()) - 1)
-    good = Access("one", None)._session(soon)
+    soon, past = f"id.{int(time.time()) + 600}.key", f"id.{int(time.time()) - 1}.key"
+    good = ours.signed(soon)
     assert valid(good)
-    forged = (Access("two", None)._session(soon), Access("one", None)._session(past), f"9{good}", "", "é.é")
+    forged = (theirs.signed(soon), ours.signed(past), f"9{good}", good.replace(".key.", ".."), "", "é.é")
     assert not any(map(valid, forged))
+
+
+async def test_a_copy_of_the_cookie_dies_with_its_session_or_its_key(site, store):
+    key = await add_key(store, "Meena", "viewer", "acme")
+    cookies = []
+    for secret in (TOKEN, TOKEN, key["key"]):
+        async with sign_in(site, secret) as response:
+            cookies.append({"Cookie": response.headers["Set-Cookie"].partition(";")[0], "Origin": site.url})
+        site.stranger.cookie_jar.clear()
+
+    async def names():
+        replies = [await site.stranger.get("/console/session", headers=cookie) for cookie in cookies]
+        return [(await reply.json()).get("name") for reply in replies]
+
+    assert await names() == ["owner", "owner", "Meena"]
+    assert await status(site.stranger.delete("/console/session", headers=cookies[0])) == 204
+    assert await names() == [None, "owner", "Meena"]
+    await revoke_key(store, key["id"])
+    assert await names() == [None, "owner", None]
+    assert "Sign in" in await (await site.stranger.get("/", headers=cookies[2])).text()
+    assert await status(sign_in(site, key["key"])) == 401
 
 
 def test_a_limit_frees_up_as_its_window_moves():
@@ -104,6 +128,7 @@ async def test_a_visitor_talks_to_one_profile_and_sees_no_tools(start):
     site = await start(public={"profile": "cod-confirm", "allowed_origins": [f"{ELSEWHERE}/"]})
     async with site.stranger.get("/public") as page:
         assert page.headers["Content-Security-Policy"].endswith(f"frame-ancestors {ELSEWHERE}")
+    assert await status(site.stranger.get("/public/")) == 200
     assert "API_KEY" not in await (await site.stranger.get("/public/capabilities")).text()
     assert await status(site.stranger.get("/console/talk/public.js")) == 200
     assert await status(site.stranger.get("/console/owner/main.js")) == 401

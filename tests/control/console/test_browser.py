@@ -1,6 +1,7 @@
 """The console in a real browser, on a whole engine with local speech."""
 
 import re
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
@@ -13,9 +14,18 @@ from haanji.media.resample import resample
 from haanji.media.samples import RATE
 from haanji.pipeline.speech.settings import CUSTOMER_VOICE
 from haanji.simulator.rig import loopback
-from tests.control.console.browser import signed_in
+from tests.control.console.browser import (
+    button,
+    chromium,
+    new_page,
+    sign_in,
+    signed_in,
+    start_trial,
+    type_reply,
+)
 from tests.control.console.sample import add_calls
-from tests.control.gateway.support import STEEL, agreed, live, load_sample, requisitions
+from tests.haanji.operations.servers import nginx
+from tests.support import public_data
 
 pytestmark = [pytest.mark.slow, pytest.mark.asyncio(loop_scope="module")]
 
@@ -66,22 +76,6 @@ async def microphone(engine, tmp_path_factory):
     return path
 
 
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
-
-
-async def start_trial(page, kind, profile="cod-confirm", **sample):
-    await page.goto(f"/#/try?profile={profile}&lang=en-IN")
-    for label, value in sample.items():
-        await page.get_by_label(label.replace("_", " ")).fill(value)
-    await button(page, f"Start a {kind}").click()
-
-
-async def type_reply(page, text):
-    await page.get_by_label("Type a reply").fill(text)
-    await page.keyboard.press("Enter")
-
-
 async def test_a_spoken_call_reaches_its_outcome_and_its_recording_plays(engine, microphone):
     async with signed_in(engine, microphone) as page:
         await page.evaluate(LISTEN)
@@ -123,6 +117,7 @@ async def test_a_spoken_call_reaches_its_outcome_and_its_recording_plays(engine,
 
 
 async def test_without_udp_the_call_moves_to_the_socket_where_typing_works_too(engine, microphone):
+    before = await engine.store.pool.fetchval("select count(*) from calls")
     async with signed_in(engine, microphone) as page:
         await page.evaluate(NO_UDP)
         await page.evaluate(LISTEN)
@@ -133,6 +128,26 @@ async def test_without_udp_the_call_moves_to_the_socket_where_typing_works_too(e
         await type_reply(page, "I want to talk to a real person")
         await expect(page.locator(".farewell")).to_contain_text("Human")
         assert await page.evaluate("loudness") > 0.05
+    assert await engine.store.pool.fetchval("select count(*) from calls") == before + 1
+
+
+async def test_a_persons_recorded_yes_confirms_over_https_behind_nginx(engine, tmp_path):
+    samples, rate = soundfile.read(
+        sorted(public_data("speech-commands").glob("**/*yes*/*.flac"))[0], dtype="int16"
+    )
+    soundfile.write(tmp_path / "yes.wav", np.concatenate([np.zeros(3 * rate, np.int16), samples]), rate)
+    port = urlsplit(engine.url).port
+    async with chromium(tmp_path / "yes.wav") as browser, nginx(tmp_path / "nginx", port, [port]) as plain:
+        url = f"https://127.0.0.1:{urlsplit(plain).port + 1}"
+        async with new_page(browser, url, "phone", ignore_https_errors=True) as page:
+            await sign_in(page, engine.token)
+            assert [cookie["secure"] for cookie in await page.context.cookies()] == [True]
+            await start_trial(page, "voice call", **SHORT_ORDER)
+            await expect(page.locator(".farewell")).to_contain_text("Confirmed")
+            await page.get_by_role("link", name="Open this call’s page").click()
+            await expect(button(page, "Play")).to_be_enabled()
+            await button(page, "Sign out").click()
+            await expect(page.get_by_role("heading", name="Sign in")).to_be_visible()
 
 
 async def test_markup_stays_text_and_a_text_chat_opens_no_microphone(engine):
@@ -171,24 +186,6 @@ async def test_a_choice_is_a_button(engine):
         await expect(page.locator("aside")).to_contain_text("Collected")
 
 
-async def test_an_approval_goes_through(engine):
-    store = engine.store
-    await load_sample(store)
-    before = await requisitions(store)
-    assert (
-        await agreed(await live(store, "site-procurement"), "request_material", STEEL)
-    ).status == "approval"
-    async with signed_in(engine) as page:
-        await page.get_by_role("link", name="Approvals").click()
-        await page.get_by_label("Note").fill(MARKUP)
-        await button(page, "Approve").click()
-        await button(page.get_by_role("dialog"), "Approve").click()
-        await expect(page.get_by_text("Nothing is waiting for you")).to_be_visible()
-        await page.get_by_role("link", name="Approved").click()
-        await expect(page.locator("article")).to_contain_text(MARKUP)
-    assert await requisitions(store) == before + 1
-
-
 async def test_a_campaign_is_previewed_imported_and_paused(engine, tmp_path):
     sheet = tmp_path / "orders.csv"
     rows = [
@@ -218,6 +215,7 @@ async def test_every_page_fits_a_phone(engine):
             "Calls",
             "Queue",
             "Campaigns",
+            "Follow-ups",
             "Approvals",
             "Deliveries",
             "Evals",

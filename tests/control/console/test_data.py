@@ -6,7 +6,10 @@ from haanji.control.calls.attempts import end_attempt, open_call
 from haanji.control.calls.outcome import commit_outcome
 from haanji.control.console import search
 from haanji.control.ids import new_id
+from haanji.pipeline.record import Turn
+from tests.control.console.conversations import converse
 from tests.control.console.sample import add_calls
+from tests.control.rig import decides, ends
 from tests.postgres import set_clock
 
 
@@ -88,7 +91,7 @@ async def test_search_pages_through_every_match(site, store, monkeypatch, recent
             "payload::text like '%kurta%' and outcome = 'confirmed'",
         ),
         ({"q": "98000 00017"}, "phone = '+919800000017'"),
-        ({"q": "0017"}, "phone = '+919800000017'"),
+        ({"q": "0017"}, "phone like '%0017%'"),
         ({"q": "#1399"}, "reference = 'order-399'"),
         ({"q": "order-123", "profile": "cod-confirm", "kind": "outbound"}, "reference = 'order-123'"),
     ]:
@@ -125,3 +128,58 @@ async def test_health_shows_a_provider_that_failed(site, store):
         ("local", 0, None),
         ("sarvam", 1, "too slow"),
     ]
+
+
+async def test_parts_of_words_and_numbers_find_finished_and_queued_calls_alike(site, store, monkeypatch):
+    await add_call(store, phone="+919812345678", payload={"name": "Zoya Merchant"})
+    await add_call(store, None, phone="+919712345678", payload={"name": "Zoya Merchant"})
+    await add_call(store, phone="+919800000003", payload={"name": "Asha"})
+
+    async def found(text):
+        answer = await site.get("/console/calls", q=text)
+        return len(answer["calls"]), answer["partial"]
+
+    for text in ("merch", "oya chant", "345678", "12345"):
+        assert await found(text) == (2, False)
+    assert await found("name") == await found("inbound") == (0, False)
+    monkeypatch.setattr(search, "NEWEST", 1)
+    assert [await found(text) for text in ("merch", "merchant", "345678")] == [
+        (1, True),
+        (2, True),
+        (2, True),
+    ]
+
+
+async def test_a_row_has_the_time_of_the_dial_and_the_talk_and_a_dead_trunk_is_no_missed_ring(start, rig):
+    talk = [Turn("agent", "Hello", start_ms=0, end_ms=4000)]
+    rig.script = [ends("failed", answered=False), ends("no_answer", answered=False), decides(turns=talk)]
+    await rig.dispatch()
+    await rig.run()
+    await rig.after(hours=2)
+    await rig.after(hours=4)
+    site = await start(rig=rig)
+    (row,) = (await site.get("/console/calls", outcome="none"))["calls"]
+    assert (row["attempts"], row["seconds"], datetime.fromisoformat(row["dialled_at"])) == (2, 4, rig.now)
+    total = (await site.get("/console/overview"))["total"]
+    assert (total["rung"], total["answered"]) == (2, 1)
+
+
+async def test_the_overview_compares_versions_and_counts_reasons(start, rig):
+    await converse(rig, "Yes", "Yes, confirm it")
+    await converse(rig, "Yes", "Cancel it, I ordered it by mistake", "Yes")
+    await converse(rig, "Purple monkey dishwasher", "Yes", "Yes, confirm it")
+    ids = await add_call(rig.store, None, profile="cod-confirm", profile_version="older")
+    async with rig.store.transaction() as connection:
+        await connection.execute(
+            "insert into turns (attempt_id, index, role, text, interrupted, gap_ms)"
+            " values ($1, 0, 'agent', '', false, 304)",
+            ids["attempt_id"],
+        )
+        await end_attempt(connection, attempt_id=ids["attempt_id"], reason="completed")
+    overview = await (await start(rig=rig)).get("/console/overview")
+    versions = {each["version"]: each for each in overview["versions"]}
+    now, older = versions[rig.plane.catalog.get("cod-confirm").version], versions["older"]
+    assert (now["outcomes"], now["misses"], now["turns"]) == ({"confirmed": 2, "cancelled": 1}, 1, 8)
+    assert (older["calls"], older["outcomes"], older["p50"]) == (1, {"": 1}, 305)
+    ((kind, count),) = overview["total"]["reasons"].items()
+    assert "mistake" in kind and count == 1

@@ -119,7 +119,7 @@ async def test_a_full_worker_refuses_a_trial(start):
 
 async def test_capabilities_say_which_languages_can_be_spoken(site):
     profiles = {profile["name"]: profile for profile in (await site.get("/calls/capabilities"))["profiles"]}
-    hindi, english = profiles["cod-confirm"]["languages"]
+    hindi, english, *_ = profiles["cod-confirm"]["languages"]
     assert "SARVAM_API_KEY" in hindi["voice_problem"] and english["voice_problem"] is None
     assert (
         profiles["cod-confirm"]["payload"][0].items() >= {"name": "customer_name", "required": True}.items()

@@ -68,7 +68,8 @@ export async function callPage({ signal, id, given }) {
   const { profiles } = await capabilities();
   const [top, playerSlot, body] = [h("div"), h("div", { style: { display: "contents" } }), h(".with-aside")];
   const notes = {};
-  const followUps = cardList((item) => followUpCard(item, profiles, notes));
+  const followUps = cardList((item) => followUpCard(item, notes));
+  followUps.node.className = "stack";
   let recording = null;
   let spoken = [];
   let current = null;

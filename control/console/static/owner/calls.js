@@ -26,7 +26,8 @@ export const nameOf = (call) => (call.trial ? "Browser trial" : phone(call.phone
 
 /** A call that the owner called off is not an order that the customer cancelled, so they look different. */
 export function result(call) {
-  if (call.follow_up === "escalation") return [kindBadge(call.follow_up), " ", result({ ...call, follow_up: null })];
+  if (call.follow_up === "escalation")
+    return [kindBadge(call.follow_up), " ", result({ ...call, follow_up: null })];
   if (call.status === "active") return badge("Live", "good.live");
   if (call.outcome) return state(call.outcome);
   if (call.status === "done") return state(call.reason ?? "finished");
@@ -92,11 +93,10 @@ function filters(given, profiles, apply) {
       profiles.map(({ name }) => [name, name]),
     ),
     choice("status", "Any status", Object.entries(STATUSES)),
-    choice(
-      "outcome",
-      "Any outcome",
-      [...outcomes.map((name) => [name, title(name)]), ["none", "No outcome"]],
-    ),
+    choice("outcome", "Any outcome", [
+      ...outcomes.map((name) => [name, title(name)]),
+      ["none", "No outcome"],
+    ]),
     choice("kind", "Any kind", Object.entries(KINDS)),
     h("input", {
       type: "date",
@@ -137,7 +137,8 @@ export async function callsPage({ signal, given }) {
           "phone",
           "No calls yet",
           "Every call appears here as it happens, with its transcript and recording.",
-          may("operator") && h("a.button.primary", { href: link("try") }, icon("microphone"), "Make a trial call"),
+          may("operator") &&
+            h("a.button.primary", { href: link("try") }, icon("microphone"), "Make a trial call"),
         );
   const load = async () => {
     const { until, ...wanted } = given;

@@ -3,7 +3,19 @@ import { title } from "../talk/words.js";
 import { get, may, post, watch } from "./api.js";
 import { count, exactly, plural, when } from "./format.js";
 import { problemsCard, uploadPage } from "./upload.js";
-import { action, card, crumb, facts, figures, heading, link, pager, state, table, tableCard } from "./widgets.js";
+import {
+  action,
+  card,
+  crumb,
+  facts,
+  figures,
+  heading,
+  link,
+  pager,
+  state,
+  table,
+  tableCard,
+} from "./widgets.js";
 
 const total = ({ calls }) => Object.values(calls).reduce((a, b) => a + b, 0);
 const left = ({ calls }) => (calls.queued ?? 0) + (calls.active ?? 0);

@@ -49,7 +49,7 @@ function offer(callId, { name, label, values: offered }) {
 
 /** An offer may ask a shop for the order, so that waits until the card is on the screen. */
 function offers({ call_id: callId }) {
-  const node = h(".row");
+  const node = h(".row", h("span"));
   const observer = new IntersectionObserver(async (entries) => {
     if (!entries.at(-1).isIntersecting) return;
     observer.disconnect();
@@ -63,7 +63,8 @@ function offers({ call_id: callId }) {
   return node;
 }
 
-export function followUpCard(item, profiles, notes) {
+/** Without `profiles` it leaves out what the call's own page shows already. */
+export function followUpCard(item, notes, profiles) {
   const { id, status, changed_by: by } = item;
   const open = status === "open";
   const note = noteBox(id, notes, item.note);
@@ -72,25 +73,41 @@ export function followUpCard(item, profiles, notes) {
     delete notes[id];
   };
   const source = [item.tenant, item.profile, when(item.created_at)].filter(Boolean).join(" · ");
+  const number = h(
+    "a",
+    { href: link(`calls/${item.call_id}`) },
+    item.phone ? phone(item.phone) : "No number",
+  );
+  const badges = h(".row", kindBadge(item.kind), !open && badge("Done", "good"));
+  const reason = h("p", h("strong", sentence(item.reason)));
   const tools = open
-    ? [note, action("Save note", change(), { done: "saved" }), action("Done", change("done"), { done: "done" })]
+    ? [
+        note,
+        action("Save note", change(), { done: "saved" }),
+        action("Done", change("done"), { done: "done" }),
+      ]
     : action("Open again", change("open"), { done: "it is open again" });
   return h(
     "article.card.stack.follow-up",
-    h(
-      "div",
+    profiles
+      ? [
+          h(
+            "div",
+            h(".row.spread", h("h2", number), badges),
+            h("p", about(item, profiles)),
+            h("p.hint", source),
+          ),
+          reason,
+        ]
+      : h(".row.spread", reason, badges),
+    profiles && item.quotes.length > 0 && h("ul.stack", item.quotes.map(quote)),
+    profiles && Object.keys(item.fields).length > 0 && values(item.fields),
+    by &&
       h(
-        ".row.spread",
-        h("h2", h("a", { href: link(`calls/${item.call_id}`) }, item.phone ? phone(item.phone) : "No number")),
-        h(".row", kindBadge(item.kind), !open && badge("Done", "good")),
+        "p.hint",
+        `${open ? "Changed" : "Done"} by ${by}, ${when(item.changed_at)}`,
+        item.note && `: ${item.note}`,
       ),
-      h("p", about(item, profiles)),
-      h("p.hint", source),
-    ),
-    h("p", h("strong", sentence(item.reason))),
-    item.quotes.length > 0 && h("ul.stack", item.quotes.map(quote)),
-    Object.keys(item.fields).length > 0 && values(item.fields),
-    by && h("p.hint", `${open ? "Changed" : "Done"} by ${by}, ${when(item.changed_at)}`, item.note && `: ${item.note}`),
     may("operator") && [open && item.kind !== "escalation" && offers(item), h(".row", tools)],
   );
 }
@@ -100,7 +117,7 @@ export async function followUpsPage({ signal, given }) {
   const { status = "open", kind, profile, tenant, before } = given;
   const filters = { status, kind, profile, tenant };
   const notes = {};
-  const [list, footer] = [cardList((item) => followUpCard(item, profiles, notes)), h("div")];
+  const [list, footer] = [cardList((item) => followUpCard(item, notes, profiles)), h("div")];
   const nothing = () =>
     empty(
       "flag",
@@ -144,7 +161,8 @@ export async function followUpsPage({ signal, given }) {
         "All profiles",
         profiles.map(({ name }) => [name, name]),
       ),
-      !me.tenant && h("input", { name: "tenant", value: tenant, "aria-label": "Shop", placeholder: "Any shop" }),
+      !me.tenant &&
+        h("input", { name: "tenant", value: tenant, "aria-label": "Shop", placeholder: "Any shop" }),
     ),
     list.node,
     footer,

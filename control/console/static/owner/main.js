@@ -181,11 +181,9 @@ addEventListener("keydown", (event) => {
 
 const loadStatus = () => identify().then(() => get("/console/status"));
 const followStatus = () =>
-  watch(new AbortController().signal, 3, loadStatus, showStatus, showOutage).catch(
-    (error) => {
-      showOutage(error);
-      setTimeout(followStatus, 3000);
-    },
-  );
+  watch(new AbortController().signal, 3, loadStatus, showStatus, showOutage).catch((error) => {
+    showOutage(error);
+    setTimeout(followStatus, 3000);
+  });
 followStatus();
 show();

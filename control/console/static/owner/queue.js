@@ -41,7 +41,10 @@ export async function queuePage({ signal, given }) {
   const body = h(".stack");
   const columns = [
     ...callColumns(profiles),
-    ["Waiting because", ({ waiting }) => [waiting.text, h("span.hint.phone-only", waiting.until && when(waiting.until))]],
+    [
+      "Waiting because",
+      ({ waiting }) => [waiting.text, h("span.hint.phone-only", waiting.until && when(waiting.until))],
+    ],
     ["Due", ({ waiting }) => due(waiting), ".end.minor"],
     ["", stopButton, ".end"],
   ];

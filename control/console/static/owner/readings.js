@@ -6,7 +6,9 @@ const READERS = { rules: "the rules", encoder: "the local reader", model: "the m
 const MASKS = ["****", "[secret]"];
 
 const message = ({ role, content, ...rest }) =>
-  [`${role}:`, content && shown(content), Object.keys(rest).length > 0 && shown(rest)].filter(Boolean).join(" ");
+  [`${role}:`, content && shown(content), Object.keys(rest).length > 0 && shown(rest)]
+    .filter(Boolean)
+    .join(" ");
 
 export const modelRequest = ({ prompt, reply }) =>
   h(
@@ -20,7 +22,9 @@ export const modelRequest = ({ prompt, reply }) =>
 
 function reading({ step, meaning, reader, confidence }) {
   const sure = reader === "encoder" && confidence ? `, ${Math.round(100 * confidence)}% sure` : "";
-  const how = meaning ? `Read as “${meaning}” by ${READERS[reader] ?? reader}${sure}` : badge("Missed", "warn");
+  const how = meaning
+    ? `Read as “${meaning}” by ${READERS[reader] ?? reader}${sure}`
+    : badge("Missed", "warn");
   return h("p.hint.reading", step && ["Step ", h("code", step), " · "], how);
 }
 
@@ -35,7 +39,8 @@ export function readings({ turns, events }) {
   for (const event of events) {
     if (event.kind === "llm") requests.push(modelRequest(event));
     if (event.kind !== "reading") continue;
-    const fits = ({ text }) => MASKS.includes(text) || MASKS.includes(event.text) || event.text.endsWith(text);
+    const fits = ({ text }) =>
+      MASKS.includes(text) || MASKS.includes(event.text) || event.text.endsWith(text);
     const at = said.findIndex((turn, place) => place >= next && fits(turn));
     if (at < 0) continue;
     under.set(said[at], [reading(event), requests]);

@@ -152,7 +152,11 @@ export async function uploadPage() {
     const { option, choices = [] } = answer ?? {};
     if (option === "sheet") offerSheets(choices);
     if (option === "column") naming.open = true;
-    if (option === "column") fill(known, choices.map((value) => h("option", { value })));
+    if (option === "column")
+      fill(
+        known,
+        choices.map((value) => h("option", { value })),
+      );
     const advice = ADVICE[option] ?? "This file cannot be used.";
     return h("p.notice.bad", h("strong", `${advice} `), sentence(message));
   }

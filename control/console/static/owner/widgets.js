@@ -9,8 +9,7 @@ export const state = (name) => badge(title(name), toneOf(name));
 export const heading = (name, about, ...tools) =>
   h("header.heading", h("div", h("h1", name), about && h("p", about)), h(".row", tools));
 
-export const crumb = (path, text, given) =>
-  h("a.crumb", { href: link(path, given) }, icon("back"), text);
+export const crumb = (path, text, given) => h("a.crumb", { href: link(path, given) }, icon("back"), text);
 
 export const card = (name, ...children) => h("section.card", h("header.row.spread", h("h2", name)), children);
 

@@ -38,8 +38,19 @@ export class Conversation {
     this.#input,
     h("button.primary.square", { "aria-label": "Send" }, icon("up")),
   );
-  #warning = h("p.notice.warn", { role: "alert", hidden: true }, "This call is about to reach its time limit.");
-  node = h("section.card.conversation", this.#head, this.#warning, this.#stage, this.#choices, this.#composer);
+  #warning = h(
+    "p.notice.warn",
+    { role: "alert", hidden: true },
+    "This call is about to reach its time limit.",
+  );
+  node = h(
+    "section.card.conversation",
+    this.#head,
+    this.#warning,
+    this.#stage,
+    this.#choices,
+    this.#composer,
+  );
 
   /**
    * `request()` gives the fields of `start`. `watch` is shown every message, and `starting` before them.
