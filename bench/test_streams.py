@@ -13,6 +13,7 @@ import uvloop
 from uvicorn.server import ServerState
 from websockets.frames import Frame, Opcode
 
+from haanji.connections import DirectProtocol
 from haanji.engine import Engine
 from haanji.media.samples import FRAME_SAMPLES
 from haanji.pipeline.hooks import CallRequest
@@ -22,7 +23,6 @@ from haanji.simulator.customer import Customer
 from haanji.simulator.phone import Phone
 from haanji.telephony.streams.dialects import TWILIO
 from haanji.telephony.streams.line import StreamLine
-from haanji.telephony.streams.socket import DirectProtocol
 from haanji.telephony.streams.wire import StreamWire
 from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.twilio import TwilioDouble

@@ -1,16 +1,22 @@
-"""The HTTP server: uvicorn, with limits on a request's head, and connections that move between workers."""
+"""The HTTP server: uvicorn, with limits on a request's head, direct WebSockets and movable connections.
+
+Every use of uvicorn's internals is here. Its version is bounded, and a test fails if they change.
+"""
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator
 from contextlib import asynccontextmanager, contextmanager
 from typing import TYPE_CHECKING, Any
 
 import uvicorn
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
+from uvicorn.protocols.websockets.websockets_sansio_impl import WebSocketsSansIOProtocol
+from websockets.frames import apply_mask  # type: ignore[attr-defined]
+from websockets.http11 import Request
 
-from haanji.telephony.streams.socket import DirectProtocol
+from haanji.telephony.streams.socket import EXTENSION
 
 if TYPE_CHECKING:
     from haanji.workers.member import Member
@@ -19,6 +25,8 @@ MAX_SOCKET_MESSAGE_BYTES = 1_000_000
 MAX_HEAD_BYTES = 65_536
 HEAD_S = 30
 MAX_CONNECTIONS = 10_000
+_WHOLE_TEXT = 0x81
+_MASKED = 0x80
 
 
 class _Connection(HttpToolsProtocol):
@@ -92,6 +100,69 @@ class _MovableConnection(_Connection):
                 self.transport.abort()  # Closes only this process's descriptor.
                 return
         super().data_received(data)
+
+
+class DirectProtocol(WebSocketsSansIOProtocol):
+    """Implements `DirectSocket`. It is uvicorn's own protocol until a route sets `on_text`.
+
+    Control frames and fragmented messages are always left to uvicorn.
+    """
+
+    on_text: Callable[[bytes], None] | None = None
+    _held = b""
+
+    def handle_connect(self, event: Request) -> None:
+        super().handle_connect(event)
+        if not self.close_sent:
+            extensions: dict[str, Any] = self.scope["extensions"]
+            extensions[EXTENSION] = self
+
+    def data_received(self, data: bytes) -> None:
+        if self.on_text is None:
+            super().data_received(data)
+            return
+        if self._held:
+            data = self._held + data
+        at, total = 0, len(data)
+        while total - at >= 2:  # RFC 6455 section 5.2
+            size, masked = data[at + 1] & 0x7F, data[at + 1] & _MASKED
+            head = at + (2 if size < 126 else 4 if size == 126 else 10)
+            if head > total:
+                break
+            if size >= 126:
+                size = int.from_bytes(data[at + 2 : head])
+            if size > self.config.ws_max_size:
+                self.transport.abort()
+                return
+            end = head + size + (4 if masked else 0)
+            if end > total:
+                break
+            if data[at] == _WHOLE_TEXT and masked:
+                self.on_text(apply_mask(data[head + 4 : end], data[head : head + 4]))
+            else:
+                super().data_received(data[at:end])
+            at = end
+        self._held = data[at:]
+
+    def send_receive_event_to_app(self) -> None:
+        if self.on_text is None:
+            super().send_receive_event_to_app()
+        else:
+            message, self.frames = b"".join(self.frames), []
+            self.on_text(message)
+
+    def write(self, *messages: bytes) -> None:
+        if not (self.close_sent or self.transport.is_closing()):
+            self.transport.write(b"".join([_header(len(message)) + message for message in messages]))
+
+    def finish(self) -> None:
+        self.queue.put_nowait({"type": "websocket.disconnect", "code": 1000})
+
+
+def _header(size: int) -> bytes:
+    if size < 126:
+        return bytes((_WHOLE_TEXT, size))
+    return b"\x81\x7e" + size.to_bytes(2) if size < 1 << 16 else b"\x81\x7f" + size.to_bytes(8)
 
 
 class _Server(uvicorn.Server):

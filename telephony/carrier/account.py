@@ -120,7 +120,13 @@ class Account(ABC, Generic[S]):
             except aiohttp.ClientConnectorError as error:  # Nothing was sent.
                 raise Refused(EndReason.FAILED, f"cannot reach {self.title}: {describe(error)}") from None
         except Exception as error:
-            if not isinstance(error, Refused) or error.ended.reason is EndReason.FAILED:
+            # A refusal of one tenant's caller id says nothing about the others' calls.
+            tenants_fault = (
+                isinstance(error, Refused) and error.permanent and line.dial and line.dial.caller_id
+            )
+            if not isinstance(error, Refused) or (
+                error.ended.reason is EndReason.FAILED and not tenants_fault
+            ):
                 self._down_until = time.monotonic() + DOWN_S
             raise
         self._down_until = 0

@@ -17,7 +17,7 @@ from haanji.telephony.carrier.refusals import describe
 from haanji.telephony.events import Ended, EndReason
 from haanji.telephony.line import LineInfo
 from haanji.telephony.route import Dial
-from haanji.telephony.streams.socket import DirectProtocol, direct
+from haanji.telephony.streams.socket import DirectSocket, direct
 
 log = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ class SocketLine(CarrierLine):
 
     def __init__(self, account: CarrierApi, info: LineInfo, origin: str, dial: Dial | None = None) -> None:
         super().__init__(account, info, origin, dial)
-        self.socket: DirectProtocol | None = None
+        self.socket: DirectSocket | None = None
         self.token = secrets.token_urlsafe(18)
         """Admits one socket, once."""
 
@@ -45,7 +45,7 @@ class SocketLine(CarrierLine):
     def socket_url(self, path: str) -> str:
         return self.account.url(self.origin, path).replace("http", "ws", 1)
 
-    def attach(self, socket: DirectProtocol, first: Message) -> None:
+    def attach(self, socket: DirectSocket, first: Message) -> None:
         self.socket, self.token = socket, ""
         self.connected()
 
@@ -53,7 +53,7 @@ class SocketLine(CarrierLine):
     def receive(self, message: Message) -> None:
         """Raises one of `MALFORMED` for a message that it cannot read."""
 
-    def detach(self, socket: DirectProtocol | None) -> None:
+    def detach(self, socket: DirectSocket | None) -> None:
         if socket is self.socket:
             self.socket = None
             if not self.transfer_target:

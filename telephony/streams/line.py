@@ -9,7 +9,7 @@ from haanji.telephony.line import AudioLine, LineInfo
 from haanji.telephony.route import Dial
 from haanji.telephony.streams.attach import Message, SocketLine
 from haanji.telephony.streams.dialects import Dialect
-from haanji.telephony.streams.socket import DirectProtocol
+from haanji.telephony.streams.socket import DirectSocket
 from haanji.telephony.streams.wire import StreamWire
 
 MEDIA_TIMEOUT_S = 30
@@ -33,7 +33,7 @@ class StreamLine(SocketLine, AudioLine):
         self._dialect = dialect
         self._packets_seen = -1
 
-    def attach(self, socket: DirectProtocol, first: Message) -> None:
+    def attach(self, socket: DirectSocket, first: Message) -> None:
         start, dialect = first["start"], self._dialect
         self._stream_id = str(start.get(dialect.stream_key) or first[dialect.stream_key])
         self.provider_id = self.provider_id or str(start.get(dialect.call_key, ""))
@@ -67,7 +67,7 @@ class StreamLine(SocketLine, AudioLine):
             self.expect(MEDIA_TIMEOUT_S + self.account.settings.poll_s, stopped)
         await super().check()
 
-    def detach(self, socket: DirectProtocol | None) -> None:
+    def detach(self, socket: DirectSocket | None) -> None:
         if socket is self.socket:
             self.expect_nothing()  # No audio comes while a transfer rings.
         super().detach(socket)

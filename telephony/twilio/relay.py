@@ -14,7 +14,7 @@ from haanji.telephony.line import LineInfo, TextLine
 from haanji.telephony.route import Dial
 from haanji.telephony.streams.attach import Message, SocketLine
 from haanji.telephony.streams.line import KEYS
-from haanji.telephony.streams.socket import DirectProtocol
+from haanji.telephony.streams.socket import DirectSocket
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class RelayLine(SocketLine, TextLine):
         self._replying = False
         self._caller_acted = asyncio.Event()
 
-    def attach(self, socket: DirectProtocol, first: Message) -> None:
+    def attach(self, socket: DirectSocket, first: Message) -> None:
         self.provider_id = self.provider_id or str(first["callSid"])
         super().attach(socket, first)
 

@@ -7,8 +7,8 @@ from aiohttp import web
 
 from haanji.telephony.events import EndReason
 from haanji.telephony.retell.account import agent_name
-from haanji.telephony.route import RouteError
-from tests.doubles.carrier import Refusal
+from haanji.telephony.route import Dial, RouteError
+from tests.doubles.carrier import CALLER, Refusal
 from tests.doubles.streams import exotel_error
 from tests.doubles.twilio import error
 from tests.telephony.carrier.rig import KINDS, carrier
@@ -118,3 +118,11 @@ async def test_exotels_retry_after_rests_the_route_and_stops_the_polling():
         requests = len(rig.double.requests)
         await asyncio.sleep(1.3)
         assert len(rig.double.requests) == requests
+
+
+async def test_one_tenants_refused_caller_id_leaves_the_route_up():
+    async with carrier() as rig:
+        rig.double.faults.append(error(400, 21210))
+        line = await rig.account.dial(Dial("attempt", CALLER, "profile", "en-US", caller_id="+12025550177"))
+        assert not (await line.wait_ended()).rung
+        assert rig.account.healthy

@@ -1,5 +1,6 @@
 """Our own framing, against the websockets library's."""
 
+import inspect
 import random
 from types import SimpleNamespace
 
@@ -10,7 +11,7 @@ from websockets.client import ClientProtocol
 from websockets.frames import Opcode
 from websockets.uri import parse_uri
 
-from haanji.telephony.streams.socket import DirectProtocol
+from haanji.connections import DirectProtocol, _Connection, _Server
 from tests.support import until
 
 SIZES = (0, 1, 125, 126, 127, 400, 65_535, 65_536, 70_000)
@@ -75,3 +76,28 @@ async def test_a_message_past_the_limit_is_refused_at_its_header(ends):
     ends.client.send_text(b"x" * 100_001)
     ends.server.data_received(b"".join(ends.client.data_to_send())[:10])
     assert ends.aborted
+
+
+@pytest.mark.parametrize(
+    ("ours", "overrides"),
+    [
+        (DirectProtocol, "handle_connect data_received send_receive_event_to_app"),
+        (
+            _Connection,
+            "connection_made connection_lost data_received on_headers_complete on_message_complete",
+        ),
+        (_Server, "capture_signals"),
+    ],
+)
+def test_uvicorn_still_has_the_methods_that_we_override(ours, overrides):
+    """After a rename, an override would silently never be called."""
+    for name in overrides.split():
+        theirs = inspect.signature(getattr(ours.__base__, name))
+        assert list(inspect.signature(vars(ours)[name]).parameters) == list(theirs.parameters), name
+
+
+async def test_uvicorn_still_has_the_attributes_that_we_read(ends):
+    http = _Connection(ends.server.config, ServerState(), {})
+    assert {"scope", "close_sent", "frames", "queue", "transport", "config"} <= vars(ends.server).keys()
+    assert {"loop", "cycle", "connections", "transport"} <= vars(http).keys()
+    assert callable(http.send_400_response)
