@@ -5,7 +5,7 @@ outcomes: [confirmed, cancelled, callback, human]
 
 payload:
   customer_name: {max_length: 120, example: Asha}
-  order_name: {max_length: 60, example: "#1042"}
+  order_name: {identifies: true, max_length: 60, example: "#1042"}
   product: {max_length: 500, example: Aviator sunglasses}
   amount: {type: number, minimum: 0, maximum: 100000000, example: 2350, description: Rupees still due}
   address: {max_length: 500, example: "14 MG Road, Pune"}
