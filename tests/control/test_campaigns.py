@@ -10,7 +10,8 @@ from haanji.control.campaigns.importer import ImportOptions, import_campaign
 from haanji.control.campaigns.manage import list_campaigns, merge_counts
 from haanji.control.recordings.erase import forget
 from haanji.pipeline.errors import HaanjiError
-from tests.control.rig import PROFILE, decides, ends
+from haanji.pipeline.hooks import CallRequest
+from tests.control.rig import ORDER, PROFILE, decides, ends
 
 HEADER = "phone,customer_name,order_name,product,amount,address\n"
 CLEAN = HEADER + '+919876543210,आशा,#1,Watch,2350,"14 MG Road, Pune"\n+919876543211,Ravi,#2,Cap,499.5,Delhi\n'
@@ -167,3 +168,17 @@ async def test_progress_follows_every_change_without_reading_the_calls(rig, load
     await rig.store.pool.execute("delete from calls where campaign_id = $1", campaign)
     await merge_counts(rig.store)
     assert await rig.store.pool.fetchval("select count(*) from campaign_counts") == 0
+
+
+@pytest.mark.parametrize("written", ["#1042", "1042"])
+async def test_an_order_in_both_a_trigger_and_a_file_is_rung_once(rig, load, written):
+    def trigger(phone):
+        request = CallRequest(phone, ORDER | {"order_name": "#1042"}, reference=f"order/{phone}")
+        return rig.plane.hooks.host(PROFILE).dispatch(request)
+
+    await trigger("+919876543210")
+    rows = [f"+91987654321{n},Asha,{written},Watch,2350,Pune" for n in (0, 1)]
+    summary = await load("\n".join(["phone,customer_name,order_name,product,amount,address", *rows]))
+    assert (summary.accepted, summary.repeated_rows) == (1, [2])
+    assert not (await trigger("+919876543211")).new
+    assert await rig.after(hours=1) == 2
