@@ -43,6 +43,7 @@ intents:
     - different day
     - other slots
     - new time
+    - (can|could|may) (I|we) (come|make it|do it) * instead
     - I need to move tomorrow's appointment
     - can I come on Friday instead
     - is there anything in the evening
