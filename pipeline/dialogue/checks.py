@@ -29,7 +29,7 @@ def check_remark(moves: Moves, remark: str) -> Move:
     return _ask(ANYTHING_TO_CHANGE, Decision(_take_change(moves, remark), moves.state.lang, remark=""))
 
 
-def unasked(decision: Decision) -> Decision:
+def after_hang_up(decision: Decision) -> Decision:
     """A caller who has hung up cannot be asked. A likely refusal is honoured, and any other is passed on."""
     check = decision.move.check
     if check is None or check.line == ANYTHING_TO_CHANGE:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from haanji.pipeline.dialogue.checks import unasked
+from haanji.pipeline.dialogue.checks import after_hang_up
 from haanji.pipeline.dialogue.contract import Cue, Hangup, Heard, Reply, Say, StopRecording
 from haanji.pipeline.dialogue.decide import decide
 from haanji.pipeline.dialogue.history import History
@@ -171,7 +171,7 @@ class FlowDialogue:
             reader = reader_for(self._script.profile.understander)
             if guess := await reader.read(heard.text, self._basis(heard).lang, patience_s=patience_s):
                 decision = self._decide(heard, guess)
-        return unasked(decision) if self._hung_up else decision
+        return after_hang_up(decision) if self._hung_up else decision
 
     def _walker(self, turn: Turn) -> Walker:
         return Walker(self._script, self._state, self._toolbox, self._log, turn)

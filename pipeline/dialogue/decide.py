@@ -41,7 +41,7 @@ def decide(
     decision = _decision(moves, opted_out)
     if state.check:
         decision = answer_check(moves, state.check, decision)
-    return _harmless(moves, decision) if heard.doubtful else decision
+    return _if_doubtful(moves, decision) if heard.doubtful else decision
 
 
 def _decision(moves: Moves, opted_out: bool) -> Decision:
@@ -178,7 +178,7 @@ def _may_matter(turn: Reading) -> bool:
     )
 
 
-def _harmless(moves: Moves, decision: Decision) -> Decision:
+def _if_doubtful(moves: Moves, decision: Decision) -> Decision:
     """What is left of a decision when the words may not be the caller's: anything lasting is asked again."""
     move, state = decision.move, moves.state
     if state.check:

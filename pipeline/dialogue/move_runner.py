@@ -14,6 +14,8 @@ ENDINGS = {"apology": EndReason.PROVIDER_FAILED, "time_limit": EndReason.TIME_LI
 
 
 class MoveRunner:
+    """Turns one call's decisions into speech, tool calls and changes of step."""
+
     def __init__(self, script: Script, toolbox: Toolbox, responder: LlmResponder) -> None:
         self._script, self._toolbox, self._responder = script, toolbox, responder
         self.recap: list[Say] = []

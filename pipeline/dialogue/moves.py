@@ -22,6 +22,8 @@ ABOUT_FIELDS = (Wait.FIELD, Wait.READ_BACK, Wait.SUMMARY, Wait.CHANGE)
 
 
 class Moves:
+    """The moves that one turn could make. `choose` picks the first that fits."""
+
     def __init__(self, turn: Reading) -> None:
         self.turn, self.state, self.script, self.step = turn, turn.state, turn.script, turn.step
         self.lines = turn.profile.lines

@@ -57,6 +57,8 @@ class Readers:
 
 
 class Reading:
+    """One turn, read against the pending question. Its `answer` and `intents` are what it was taken for."""
+
     def __init__(self, script: Script, state: State, heard: Heard, readers: Readers) -> None:
         self.script, self.state, self.heard = script, state, heard
         self.step, self.flow, self.profile = script.step(state), script.flow, script.profile

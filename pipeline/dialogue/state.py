@@ -95,6 +95,8 @@ class Do(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Move:
+    """One step that the conversation takes in reply to a turn."""
+
     do: Do
     step: str = ""
     found: dict[str, Any] = field(default_factory=dict)
@@ -120,6 +122,8 @@ class Verdict:
 
 @dataclass(frozen=True, slots=True)
 class Decision:
+    """All that a turn does: its move, and what goes with that, such as an opt-out or a new language."""
+
     move: Move
     lang: str
     clear: bool = False
@@ -135,6 +139,8 @@ class Decision:
 
 @dataclass(frozen=True, slots=True)
 class Check:
+    """A yes/no question that the engine asks before it acts on words that it is unsure of."""
+
     line: str
     """The built-in line that asks it."""
     if_yes: Decision

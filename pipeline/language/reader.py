@@ -61,7 +61,7 @@ class Guess:
 
 
 class Reader:
-    """`intents` are a profile's own, with example phrases; `folder` holds its own languages."""
+    """One profile's learned reader, fitted from its `intents`. `folder` holds its own languages."""
 
     def __init__(self, intents: Mapping[str, Iterable[str]], folder: Path | None) -> None:
         self._intents, self._folder = intents, folder
