@@ -15,7 +15,7 @@ from haanji.telephony.sip.locate import is_literal
 
 _LEAST_SOUND_S = 0.2
 _MOST_LOSS_PERCENT = 3
-_PERSON = {
+_BY_REASON = {
     EndReason.NO_ANSWER: "the phone rang, and nobody answered",
     EndReason.BUSY: "the phone was busy",
     EndReason.DECLINED: "the call was declined",
@@ -25,6 +25,7 @@ _PERSON = {
 }
 # The first pattern that the refusal's words match gives the cause.
 _CAUSES = {
+    r"trial account": "the account is a trial, and must be upgraded",
     r"caller.?id|\bcli\b|\bani\b|\bfrom\b.{0,20}(number|header|user)|calling (number|party)|not verified": (
         "the caller id was refused. Set caller_id to a number that this account rents"
     ),
@@ -90,7 +91,7 @@ def diagnose(call: CallEvidence, settings: Settings) -> Iterator[Finding]:
 
 
 def _why_unanswered(call: CallEvidence) -> str:
-    if cause := _PERSON.get(call.ending.reason):
+    if cause := _BY_REASON.get(call.ending.reason):
         return f". Likely cause: {cause}"
     # Our own hint on a 403 lists every cause, so only the carrier's words before it are searched.
     words = call.ending.detail.partition(": check the password")[0]

@@ -9,12 +9,15 @@ import pytest
 import soundfile
 
 from haanji.doctor import call as doctor_call
-from haanji.doctor.diagnosis import diagnose
+from haanji.doctor.diagnosis import CallEvidence, diagnose
 from haanji.doctor.report import report_text
+from haanji.doctor.script import CheckScript
 from haanji.media.clock import MediaClock
 from haanji.pipeline.errors import HaanjiError
+from haanji.pipeline.record import Ending, MemoryLog
 from haanji.settings import HttpSettings, make_settings
 from haanji.simulator.customer import Customer
+from haanji.telephony.events import EndReason
 from haanji.web import listen
 from tests.doubles.carrier import PUBLIC_URL
 from tests.doubles.speech import SpeechDouble
@@ -235,3 +238,24 @@ def test_only_a_test_number_on_a_route_that_exists_is_rung(tmp_path):
         doctor_call.choose_route(settings, "+919800000002", None)
     with pytest.raises(HaanjiError, match="those that can: main"):
         doctor_call.choose_route(settings, PHONE, "mian")
+
+
+def evidence(ending, *messages):
+    report = {"quality": {"packets_received": 0}, "trace": [{"text": text} for text in messages]}
+    return CallEvidence("main", ending, 9, report, CheckScript(), MemoryLog(), "", 0, 3, [])
+
+
+def test_causes_that_loopback_cannot_stage_are_read_from_the_evidence(tmp_path):
+    """Nothing is sent: these addresses are only text."""
+    settings = make_settings({"trunks": {"main": {"uri": "127.0.0.1:9"}}}, tmp_path)
+    behind_nat = "INVITE sip:x\nc=IN IP4 192.168.1.5", "SIP/2.0 200 OK\nc=IN IP4 54.0.0.1"
+    for call, cause in [
+        (
+            evidence(Ending(EndReason.MEDIA_TIMEOUT), *behind_nat),
+            "NAT. The carrier was told to send to 192.168",
+        ),
+        (evidence(Ending(EndReason.FAILED, "488 Not Acceptable Here", False)), "the two ends share no codec"),
+        (evidence(Ending(EndReason.FAILED, "no response from udp:127.0.0.1:9", False)), "a firewall"),
+    ]:
+        (failure,) = (one.text for one in diagnose(call, settings) if one.verdict == "FAIL")
+        assert f"Likely cause: {cause}" in failure
