@@ -11,7 +11,7 @@ from haanji.control.calls.records import planned
 from haanji.control.console.search import PAGE, ROWS
 from haanji.control.control_plane import ControlPlane
 from haanji.control.dialer.faults import CANNOT_DIAL
-from haanji.control.dialer.queue import IN_USE_BY_TENANT, USAGE
+from haanji.control.dialer.queue import IN_USE_BY_TENANT, LANES, USAGE
 from haanji.control.dialer.rules import FACTS, Close, objection
 from haanji.control.routing import RoutingTable
 from haanji.pipeline.errors import HaanjiError
@@ -41,12 +41,7 @@ _ENDINGS = {
 
 # Only lanes are indexed by time, which keeps imports fast. So each lane gives a page, and the first ones win.
 _PAGE = f"""
-with recursive lanes as (
-    (select lane, campaign_id from calls where status = 'queued' order by lane, due_at limit 1)
-    union all
-    select next.* from lanes, lateral (
-        select lane, campaign_id from calls where status = 'queued' and lane > lanes.lane
-        order by lane, due_at limit 1) next)
+{LANES}
 select id from lanes, lateral (
     select id, due_at from calls
     where status = 'queued' and lane = lanes.lane and ($1::text is null or tenant = $1)

@@ -49,14 +49,18 @@ select coalesce(jsonb_object_agg(tenant, n), '{}') from (
         from attempts where end_reason is null offset 0) open
     where tenant is not null group by 1) counted"""
 
-# $3 names the tenants that have used up their share. Of the rest, the one with the fewest lines goes first.
-_NEXT = f"""
+LANES = """
 with recursive lanes as (
     (select lane, campaign_id from calls where status = 'queued' order by lane, due_at limit 1)
     union all
     select next.* from lanes, lateral (
         select lane, campaign_id from calls where status = 'queued' and lane > lanes.lane
-        order by lane, due_at limit 1) next)
+        order by lane, due_at limit 1) next)"""
+"""Each lane that has a queued call, found by skipping through the index."""
+
+# $3 names the tenants that have used up their share. Of the rest, the one with the fewest lines goes first.
+_NEXT = f"""
+{LANES}
 select c.*, {FACTS},
        array(select route from attempts where call_id = c.id and report ? '{PERMANENT_REFUSAL}') as refused_by
 from lanes, lateral (
