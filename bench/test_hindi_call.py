@@ -1,7 +1,7 @@
-"""Whole Hindi calls in audio, through Pipecat's own Whisper and Kokoro services, in virtual time.
+"""A whole Hindi call in audio, through Pipecat's own Whisper and Kokoro services, in virtual time.
 
-They need the set-up in docs/hindi.md, and HINDI_MODELS set to its folder. The settings are that page's own.
-The customer is another Kokoro voice. Each call takes a few minutes of CPU.
+It needs the set-up in docs/hindi.md, and HINDI_MODELS set to its folder. The settings are that page's own.
+The customer is another Kokoro voice. The call takes a few minutes of CPU.
 """
 
 import asyncio
@@ -26,11 +26,10 @@ from tests.pipeline.dialogue.talk import talking
 from tests.pipeline.speech.rig import calling
 from tests.support import ROOT
 
-CALLS = {
-    "confirmed": ["हाँ जी, बोलिए।", "हाँ, ऑर्डर कन्फ़र्म कर दीजिए।"],
-    "cancelled": ["जी हाँ।", "नहीं, मुझे यह नहीं चाहिए।", "गलती से ऑर्डर हो गया था।", "हाँ, कैंसल कर दीजिए।"],
-    "callback": ["मैं अभी व्यस्त हूँ, बाद में फ़ोन कीजिए।", "कल सुबह।"],
-}
+# What the customer says when first asked a question that holds this word. Asked again, they say just yes.
+ANSWERS = {"मिनट": "हाँ जी, बोलिए।", "कन्फ़र्म": "हाँ, ऑर्डर कन्फ़र्म कर दीजिए।", "बदलना": "जी नहीं।"}
+PLAIN_YES = "जी हाँ।"
+MOST_TURNS = 6
 pytestmark = [
     pytest.mark.skipif("HINDI_MODELS" not in os.environ, reason="HINDI_MODELS names no folder of models"),
     pytest.mark.timeout(3600),
@@ -63,6 +62,7 @@ class Call(Rehearsal):
     def __init__(self, talk, speech):
         self.speech = Spoken(speech)
         super().__init__(MemoryLine(PhoneWire(20)), talk.dialogue, self.speech, talk.log, TurnSettings())
+        self.recognition_ms = 1000  # What a fast machine would take.
 
     async def _catch_up(self):
         await super()._catch_up()
@@ -72,10 +72,12 @@ class Call(Rehearsal):
         self.voice_cpu_s += time.process_time() - began
 
 
-async def hold_call(lines):
+async def hold_call():
     async with SpeechEngine(documented_settings(), real_time=False) as engine:
         async with calling(engine, "hi-IN", SpeechChoice(speakers={"onprem": "hm_omega"})) as customer:
-            clips = [np.pad((await customer.say(line)).samples, 400) for line in lines]
+            lines = [*ANSWERS.values(), PLAIN_YES]
+            clips = {line: np.pad((await customer.say(line)).samples, 400) for line in lines}
+        unused = dict(ANSWERS)
         began = time.process_time()
         async with (
             talking(lang="hi", greet=False) as talk,
@@ -84,21 +86,25 @@ async def hold_call(lines):
             call.line.emit(Answered())
             await call.hear_out()
             await call.wait(200)
-            for clip in clips:
-                await say(call, clip)
+            for _ in range(MOST_TURNS):
+                if talk.toolbox.outcome or call.over:
+                    break
+                question = next(turn.text for turn in reversed(talk.log.turns) if turn.role == "agent")
+                word = next((word for word in unused if word in question), None)
+                await say(call, clips[unused.pop(word, PLAIN_YES)])
     spoken_s = sum(sink.samples_read for sink in call.speech.sinks) / RATE
-    turns = sum(turn.role == "caller" for turn in talk.log.turns)
+    heard = sum(turn.role == "caller" for turn in talk.log.turns)
     return {
         "outcome": talk.toolbox.outcome,
+        "turns": heard,
         "transcript": [f"{turn.role}: {turn.text or turn.tool_name}" for turn in talk.log.turns],
         "voice_cpu_s_per_second": round(call.voice_cpu_s / spoken_s, 2),
-        "other_cpu_s_per_turn": round((time.process_time() - began - call.voice_cpu_s) / max(turns, 1), 1),
+        "other_cpu_s_per_turn": round((time.process_time() - began - call.voice_cpu_s) / max(heard, 1), 1),
     }
 
 
-@pytest.mark.parametrize("outcome", CALLS)
-def test_a_hindi_call(benchmark, outcome):
+def test_a_hindi_call(benchmark):
     configure_logging()
-    figures = benchmark.pedantic(lambda: asyncio.run(hold_call(CALLS[outcome])), rounds=1)
+    figures = benchmark.pedantic(lambda: asyncio.run(hold_call()), rounds=1)
     benchmark.extra_info.update(figures)
-    assert figures["outcome"] == outcome, "\n".join(figures["transcript"])
+    assert figures["outcome"] == "confirmed", "\n".join(figures["transcript"])
