@@ -58,7 +58,7 @@ class Floor:
         spoken = bool(self._speech.segments) and not turn.heard.keypad
         if spoken:
             answered = not turn.heard.early and self._question.is_clear(turn.heard)
-            self.context.caller_level.learn(self.context.worded_level_db, answered=answered)
+            self.context.learn_voice(answered=answered and not turn.heard.doubtful)
         self.begin(AgentTurn(), turn if spoken else None)
         self._speech.clear()
         self._unanswered = None

@@ -59,6 +59,7 @@ class SpeechInContext:
         self.echo_since_ms: int | None = None
         self.previous: CallerTurn | None = None
         self._previous_expectation = Expectation()
+        self._others_talk = False
 
     def begin(self, agent: AgentTurn, answers: CallerTurn | None) -> None:
         """The agent starts a turn. If that answers speech, the speech may yet go on."""
@@ -120,6 +121,15 @@ class SpeechInContext:
             heard = replace(heard, early=cut_in or not self.knows_question)
         return CallerTurn(heard, speech.text, speech.start_ms, speech.end_ms, speech.recognition_ms)
 
+    def learn_voice(self, *, answered: bool) -> None:
+        """Takes what the pending speech, which has become a turn, shows of who is talking.
+
+        People who talk in the room are sometimes as loud as the caller, so after them a yes is asked twice.
+        """
+        if self._is_faint() != self._assents:
+            self._others_talk = not self._assents
+        self.caller_level.learn(self.worded_level_db, answered=answered)
+
     def overlap(self) -> Overlap:
         text = self._speech.text
         kind = listener_kind(text, *language(self._question)) if text else "empty"
@@ -146,11 +156,14 @@ class SpeechInContext:
         soon = start_ms < self.previous.end_ms + JOIN_MS and not self.agent.was_heard_by(start_ms)
         return soon or self._collided(start_ms)
 
-    def _is_doubtful(self) -> bool:
+    def _is_faint(self) -> bool:
         drops_db = [self.caller_level.drop_db(level) for level in self._speech.worded_levels_db] or [0.0]
         if min(drops_db) > DOUBTFUL_DB or max(drops_db) >= BACKGROUND_DB:
             return True
-        if max(drops_db) > DOUBTFUL_DB and self._assents:  # The faint part may be the yes.
+        return max(drops_db) > DOUBTFUL_DB and self._assents  # The faint part may be the yes.
+
+    def _is_doubtful(self) -> bool:
+        if self._is_faint() or (self._others_talk and self._assents):
             return True
         confidence = self._speech.confidence
         if confidence is None or confidence >= SURE_OF_A_YES:

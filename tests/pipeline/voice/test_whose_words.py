@@ -35,6 +35,12 @@ async def test_the_caller_confirms_after_a_fainter_voice_was_asked_again():
     assert (await after_the_read_back(0, ("yes", -15), ("yes", 0))).outcome == "confirmed"
 
 
+async def test_after_talk_in_the_room_a_yes_at_the_callers_level_is_asked_twice():
+    sayings = [("the projector is broken", -12), ("yes", 0), ("yes", 0)]
+    assert (await after_the_read_back(0, *sayings[:2])).done("confirm_order") == []
+    assert (await after_the_read_back(0, *sayings)).outcome == "confirmed"
+
+
 @pytest.mark.parametrize(("first_db", "second_db"), [(-18, -18), (0, -4), (-15, 0)])
 async def test_a_caller_who_is_quiet_or_whose_level_varies_confirms_first_time(first_db, second_db):
     assert (await after_the_read_back(first_db, ("yes", second_db))).outcome == "confirmed"
