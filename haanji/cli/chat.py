@@ -18,7 +18,7 @@ from haanji.pipeline.profile.profile import Profile
 from haanji.pipeline.record import CallInfo, MemoryLog, Turn
 from haanji.settings import Settings, load_knowledge, load_profiles, load_settings
 from haanji.telephony.events import Answered, Digit, Ended, EndReason, Words
-from haanji.telephony.line import LineInfo, TextLine
+from haanji.telephony.line import LineInfo, TextLine, TransferSummary
 
 app = typer.Typer()
 
@@ -47,7 +47,7 @@ class TerminalLine(TextLine):
         # Not at once: after a farewell, the hang-up comes first.
         self._reading = self._reading or asyncio.get_running_loop().call_soon(self._start_reading)
 
-    async def transfer(self, target: str) -> bool:
+    async def transfer(self, target: str, summary: TransferSummary | None = None) -> bool:
         print(f"[transferred to {target}]")
         return True
 

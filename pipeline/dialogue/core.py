@@ -25,7 +25,7 @@ from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.language.reader import Guess, reader_for
 from haanji.pipeline.llm.contract import ChatModel
 from haanji.pipeline.processors import CallProcessors, ProcessorFactory, make_processors
-from haanji.pipeline.profile.profile import Profile
+from haanji.pipeline.profile.profile import HUMAN, Profile
 from haanji.pipeline.record import CallInfo, CallLog
 from haanji.pipeline.secrets import Secrets
 from haanji.pipeline.toolbox import Toolbox
@@ -73,6 +73,7 @@ class FlowDialogue:
         self._moves = MoveRunner(self._script, toolbox, self._responder)
         self._recording_refused = False
         self._hung_up = False
+        self._wants_change = False
         toolbox.secrets.watch(log.redact)
 
     @property
@@ -144,7 +145,21 @@ class FlowDialogue:
         state = self._state
         if unresolved_speech and state.wait is not Wait.NOTHING and not state.settled:
             await self._moves.doubt("the call ended while the caller was objecting")
+        if self._leaves_a_change_open():
+            await self._toolbox.set_outcome(HUMAN, reason="the call ended before a change was settled")
         return self._recording_refused
+
+    def _leaves_a_change_open(self) -> bool:
+        """Another attempt would know nothing of it, and could have the old details confirmed."""
+        script, state = self._script, self._state
+        unsettled = self._toolbox.outcome is None and HUMAN in script.profile.spec.outcomes
+        retried = script.call.direction == "outbound"
+        return (
+            unsettled
+            and retried
+            and not script.withheld(state)
+            and (self._wants_change or bool(state.remark))
+        )
 
     def _discreet(self, heard: Heard) -> Heard:
         """A PIN given unasked reaches no model, tool or field. It is asked for when it is needed."""
@@ -225,6 +240,8 @@ class FlowDialogue:
         walker = self._walker(turn)
         record = TurnRecord(walker, "****" if secret else self.secrets.mask(heard.text))
         record.remark(decision.verdict.remark)  # Before any tool, in case the call ends with it.
+        if decision.verdict.remark in ("correction", "condition") or decision.remark == "":
+            self._wants_change = decision.verdict.meaning != "no"  # A "no" here is "nothing to change".
         await self._moves.carry_out(walker, decision, heard)
         record.reading(decision, has_model=self._responder.model is not None)
 

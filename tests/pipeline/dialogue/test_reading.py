@@ -184,3 +184,21 @@ def test_an_unknown_meaning_in_a_language_pack_is_named(tmp_path):
     (pack / "examples.yaml").write_text("calback: [pore phone korun]")
     with pytest.raises(HaanjiError, match="did you mean `callback`"):
         make_profile(tmp_path, BOOKING)
+
+
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        (["Yes, but leave it at gate two"], "human"),
+        (["The address is wrong"], "human"),
+        (["Yes, the purple giraffe is on the balcony"], "human"),
+        (["Yes, the purple giraffe is on the balcony", "No, nothing to change"], None),
+        (["Sorry, what was that?"], None),
+        ([], None),
+    ],
+)
+async def test_a_hang_up_with_a_change_still_open_goes_to_a_person_and_not_to_a_redial(said, outcome):
+    async with talking("cod-confirm", lang="en-IN") as talk:
+        await talk.say("Yes", *said)
+        await talk.dialogue.close()
+        assert talk.outcome == outcome
