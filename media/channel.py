@@ -18,6 +18,7 @@ logger = logging.getLogger(__name__)
 OnError = Callable[[Exception], None]
 # More than a jitter buffer usually holds, with the pause that ends a word.
 _DRAINED_FRAMES = 15
+_FRAME_SHAPE = SILENCE.shape
 
 
 def _noise_suppressor() -> Callable[[Samples], Samples]:
@@ -115,7 +116,7 @@ class Channel(Member):
         self.now_ms += FRAME_MS
         self._now = now
         self._received = frame = self._wire.receive(now)
-        if frame is not None and frame.shape != SILENCE.shape:
+        if frame is not None and frame.shape != _FRAME_SHAPE:
             raise ValueError(f"a wire gave a frame of shape {frame.shape}")
         self.playout.settle(self.now_ms)
         frame = self._echo.clean(SILENCE if frame is None else frame)

@@ -43,7 +43,6 @@ class JitterBuffer:
     def delay_ms(self) -> int:
         return self._spare() // SAMPLES_PER_MS
 
-    @property
     def has_next(self) -> bool:
         """Whether one packet holds the whole of the next frame."""
         return len(self._packets.get(self._position or 0, ())) >= FRAME_SAMPLES
@@ -60,7 +59,8 @@ class JitterBuffer:
             self._packets.clear()
             self._position = self._end = timestamp
         self._packets[timestamp] = samples
-        self._end = max(self._end, timestamp + len(samples))
+        if (end := timestamp + len(samples)) > self._end:
+            self._end = end
 
     def restart(self) -> None:
         """Forget what is buffered. The next packet starts a new timeline."""
@@ -84,7 +84,11 @@ class JitterBuffer:
             self._excess -= 1
             self._overdue = False
             frame = following
-        self._review()
+        if self._least_spare:
+            self._least_spare = min(self._least_spare, self._spare())
+        self._frames += 1
+        if self._frames == REVIEW_FRAMES:
+            self._review()
         self._waited = self._missing = 0
         self._last = frame
         return frame
@@ -116,15 +120,11 @@ class JitterBuffer:
         return frame
 
     def _review(self) -> None:
-        if self._least_spare:
-            self._least_spare = min(self._least_spare, self._spare())
-        self._frames += 1
-        if self._frames == REVIEW_FRAMES:
-            # A line that is never quiet still has to give its delay back, one frame a review.
-            self._overdue = self._excess > 0
-            self._excess = self._least_spare // FRAME_SAMPLES
-            self._least_spare = self._spare()
-            self._frames = 0
+        # A line that is never quiet still has to give its delay back, one frame a review.
+        self._overdue = self._excess > 0
+        self._excess = self._least_spare // FRAME_SAMPLES
+        self._least_spare = self._spare()
+        self._frames = 0
 
     def _conceal(self) -> Samples | None:
         """Repeat the last pitch period, fading out."""

@@ -70,12 +70,12 @@ class Playout:
         if not self._begun:
             return
         heard = self._sent - self._wire.unheard_ms * SAMPLES_PER_MS
-        for utterance, first in self._begun.items():
-            reached = min(heard - first, utterance.samples_read)
-            utterance.samples_heard = max(utterance.samples_heard, reached)
         while self._begun:
             utterance = self._queue[0]
-            if not utterance.drained or heard < self._begun[utterance] + utterance.samples_read:
+            reached, read = heard - self._begun[utterance], utterance.samples_read
+            if reached > utterance.samples_heard:
+                utterance.samples_heard = reached if reached < read else max(read, utterance.samples_heard)
+            if reached < read or not utterance.drained:
                 break
             del self._begun[self._queue.popleft()]
             utterance.complete = True

@@ -19,6 +19,8 @@ class Utterance:
         self.word_marks: list[int] = []
         self.start_ms: int | None = None
         self.finished = False
+        self.drained = False
+        """Whether it is finished and has all been read."""
         self.stopped = False
         self.complete = False
         self.samples_read = 0
@@ -40,7 +42,7 @@ class Utterance:
 
     def finish(self) -> None:
         if not self.stopped:
-            self.finished = True
+            self.finished, self.drained = True, self.samples_read == self._length
 
     @property
     def duration_ms(self) -> int:
@@ -74,15 +76,15 @@ class Utterance:
     def heard_text(self) -> str:
         return " ".join(self.text.split()[: self.words_heard])
 
-    @property
-    def drained(self) -> bool:
-        return self.finished and self.samples_read == self._length
-
     def read(self) -> Samples | None:
         """The next frame, or None until a whole one is here. The last is padded with silence."""
-        count = min(self._length - self.samples_read, FRAME_SAMPLES)
-        if not count or (count < FRAME_SAMPLES and not self.finished):
+        count = self._length - self.samples_read
+        if count > FRAME_SAMPLES:
+            count = FRAME_SAMPLES
+        elif not count or (count < FRAME_SAMPLES and not self.finished):
             return None
+        else:
+            self.drained = self.finished
         self.samples_read += count
         end = self._offset + FRAME_SAMPLES
         chunk = self._chunks[self._chunk]
@@ -104,6 +106,7 @@ class Utterance:
 
     def rewind(self) -> None:
         self.samples_read = self._chunk = self._offset = 0
+        self.drained = self.finished and not self._length
 
     def release(self) -> None:
         """Let go of the audio, as a transcript may keep this object for the whole call."""

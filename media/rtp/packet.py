@@ -4,7 +4,9 @@ import struct
 from typing import NamedTuple
 
 _HEADER = struct.Struct("!BBHII")
+_HEADER_BYTES = _HEADER.size
 _PLAIN = 0x80
+_make = tuple.__new__  # A named tuple's own constructor costs as much as the parsing.
 
 
 class PacketError(ValueError):
@@ -21,10 +23,10 @@ class RtpPacket(NamedTuple):
 
     @classmethod
     def parse(cls, data: bytes) -> "RtpPacket":
-        if len(data) < _HEADER.size:
+        start, end = _HEADER_BYTES, len(data)
+        if end < start:
             raise PacketError("the RTP header is cut short")
         flags, kind, sequence, timestamp, ssrc = _HEADER.unpack_from(data)
-        start, end = _HEADER.size, len(data)
         if flags != _PLAIN:
             if flags >> 6 != 2:
                 raise PacketError("the RTP version is not 2")
@@ -35,7 +37,7 @@ class RtpPacket(NamedTuple):
                 end -= data[-1]
             if start > end:
                 raise PacketError("the RTP header or padding is longer than the packet")
-        return cls(kind & 0x7F, sequence, timestamp, ssrc, data[start:end], kind > 0x7F)
+        return _make(cls, (kind & 0x7F, sequence, timestamp, ssrc, data[start:end], kind > 0x7F))
 
     def serialize(self) -> bytes:
         return serialize(*self)

@@ -10,6 +10,7 @@ SENDER_REPORT, RECEIVER_REPORT, DESCRIPTION = 200, 201, 202
 NTP_EPOCH_S = 2_208_988_800
 MAX_DROPOUT = 3000
 MAX_MISORDER = 100
+_RECENT = (1 << MAX_MISORDER) - 1
 _HEADER = struct.Struct("!BBHI")
 _SENDER = struct.Struct("!QIII")
 _BLOCK = struct.Struct("!IIIIII")
@@ -32,7 +33,8 @@ class Reception:
         self.timestamp = 0
         """That of the latest audio packet, without wraparound."""
         self._highest = 0
-        self._seen = 0
+        self._missing = 0
+        """A bit for each recent packet that has not come, counted back from the highest."""
         self._transit: float | None = None
         self._reported = (0, 0)
         self._lost_before = 0
@@ -41,31 +43,33 @@ class Reception:
     def lost(self) -> int:
         return max(self.expected - self.received, 0)
 
-    def is_new_stream(self, packet: RtpPacket) -> bool:
+    def ahead(self, packet: RtpPacket) -> int | None:
+        """How far the packet is ahead of the highest so far, or None if it is of another stream."""
         step = sequence_step(packet.sequence, self._highest)
-        return packet.ssrc != self.ssrc or not -MAX_MISORDER < step < MAX_DROPOUT
+        return step if packet.ssrc == self.ssrc and -MAX_MISORDER < step < MAX_DROPOUT else None
 
     def restart(self, packet: RtpPacket) -> None:
+        """Begin a stream in which this packet is one ahead."""
         self.ssrc = packet.ssrc
         self.timestamp = packet.timestamp
         self._highest = packet.sequence - 1
-        self._seen = 0
+        self._missing = _RECENT
         self._transit = None
         self._lost_before = self.lost
 
-    def count(self, packet: RtpPacket) -> int | None:
-        """How far the packet is ahead of the highest so far, or None for a duplicate."""
-        step = sequence_step(packet.sequence, self._highest)
-        if step > 0:
-            self._highest += step
-            self.expected += step
-            self._seen = (self._seen << step | 1) & (1 << MAX_MISORDER) - 1
-        elif self._seen >> -step & 1:
-            return None
+    def count(self, ahead: int) -> bool:
+        """Count a packet, unless it is a duplicate."""
+        if ahead > 0:
+            self._highest += ahead
+            self.expected += ahead
+            if ahead > 1 or self._missing:
+                self._missing = (self._missing << ahead | (1 << ahead) - 2) & _RECENT
+        elif self._missing >> -ahead & 1:
+            self._missing ^= 1 << -ahead
         else:
-            self._seen |= 1 << -step
+            return False
         self.received += 1
-        return step
+        return True
 
     def time(self, packet: RtpPacket, now: float) -> int:
         """Note when an audio packet came (appendix A.8). Returns how far its timestamp moved."""

@@ -91,11 +91,12 @@ class RtpSession:
         if self._agreed is None:
             self.dropped["early"] += 1
             return
+        config, latch = self._agreed
         try:
             if rtcp.is_rtcp(data):
-                self._accept_rtcp(data, source, now, self._agreed[1])
+                self._accept_rtcp(data, source, now, latch)
             else:
-                self._accept_rtp(data, source, now, *self._agreed)
+                self._accept_rtp(data, source, now, config, latch)
         except PacketError:
             self.dropped["malformed"] += 1
         except SrtpError:
@@ -121,11 +122,11 @@ class RtpSession:
         if self._key_tones:
             frame = self._key_tones.popleft()
         unsent = self._unsent + (self._silence if frame is None else config.codec.encode(frame))
-        datagrams = []
-        while len(unsent) >= (size := self._packet_samples):
-            data = self._seal(config.payload_type, self._timestamp - len(unsent), unsent[:size], self._marker)
+        datagrams, size, left = [], self._packet_samples, len(unsent)
+        while left >= size:
+            data = self._seal(config.payload_type, self._timestamp - left, unsent[:size], self._marker)
             datagrams.append((data, latch.target))
-            unsent, self._marker = unsent[size:], False
+            unsent, left, self._marker = unsent[size:], left - size, False
         self._unsent = unsent
         return datagrams
 
@@ -181,10 +182,11 @@ class RtpSession:
         return data if self._outbound.session is None else self._outbound.session.protect(data)
 
     def _accept_rtp(self, data: bytes, source: Address, now: float, config: RtpConfig, latch: Latch) -> None:
-        cipher = self._inbound.session
+        cipher, reception = self._inbound.session, self._reception
         packet = RtpPacket.parse(data if cipher is None else cipher.unprotect(data))
-        codec = self._codecs.get(packet.payload_type)
-        known = codec is not None or packet.payload_type in (config.dtmf_type, COMFORT_NOISE)
+        payload_type, _, _, ssrc, payload, _ = packet
+        codec = self._codecs.get(payload_type)
+        known = codec is not None or payload_type in (config.dtmf_type, COMFORT_NOISE)
         if not known and source != latch.source:
             self.dropped["payload_type"] += 1
             return
@@ -192,32 +194,32 @@ class RtpSession:
             self.dropped["stranger"] += 1
             return
         self.packets_received += 1
-        reception = self._reception
-        if packet.payload_type == config.dtmf_type:
+        ahead = reception.ahead(packet)
+        if payload_type == config.dtmf_type:
             # Some gateways send events as a stream of their own, which must not restart the audio's.
-            if not reception.is_new_stream(packet):
-                reception.count(packet)
+            if ahead is not None:
+                reception.count(ahead)
             self._muted_until = now + KEY_MUTE_S
             if (key := self._digits.read(packet)) and self.on_digit is not None:
                 self.on_digit(key)
             return
-        if reception.is_new_stream(packet):
-            if packet.ssrc == self._former_ssrc and now < self._former_until:
+        if ahead is None:
+            if ssrc == self._former_ssrc and now < self._former_until:
                 self.dropped["former_stream"] += 1
                 return
-            if packet.ssrc != reception.ssrc:
+            if ssrc != reception.ssrc:
                 self._former_ssrc, self._former_until = reception.ssrc, now + 0.2
             reception.restart(packet)
             self._jitter.restart()
-        ahead = reception.count(packet)
-        if ahead is None:
+            ahead = 1
+        if not reception.count(ahead):
             self.dropped["duplicate"] += 1
         elif not known:
             self.dropped["payload_type"] += 1
-        elif codec is not None and packet.payload and config.receive:
+        elif codec is not None and payload and config.receive:
             if reception.time(packet, now) < 0 < ahead:
                 self._jitter.restart()  # The sender's clock jumped back, as after hold on some PBXs.
-            self._jitter.push(reception.timestamp, codec.decode(packet.payload))
+            self._jitter.push(reception.timestamp, codec.decode(payload))
 
     def _accept_rtcp(self, data: bytes, source: Address, now: float, latch: Latch) -> None:
         if source[0] != latch.target[0]:

@@ -11,10 +11,9 @@ from haanji.media.samples import Samples
 
 MAX_DATAGRAM = 1400
 READS_PER_TICK = 64
-DRAIN_TICKS = 5
 BACKLOG_READS = 1024
 UNATTENDED_S = 0.5
-RTCP_POLL_S = 0.5
+DRAIN_S = 0.3
 RTCP_INTERVAL_S = 5.0
 
 
@@ -29,8 +28,7 @@ class RtpWire(RtpSession):
         self._rtp, self._rtcp = pool.acquire()
         self.port: int = self._rtp.getsockname()[1]
         self._closed = False
-        self._ticks = 0
-        self._read_s = self._polled_s = float("-inf")
+        self._read_s = self._drained_s = float("-inf")
         self._report_s: float | None = None
 
     def close(self) -> None:
@@ -42,19 +40,12 @@ class RtpWire(RtpSession):
             self._pool.release(self._rtp, self._rtcp)
 
     def receive(self, now: float) -> Samples | None:
-        if now - self._read_s > UNATTENDED_S:
-            # What queued up while no clock served this wire would otherwise stay as delay.
-            self._read(self._rtp, now, BACKLOG_READS)
-            if self._jitter.delay_ms > 100:
-                self._jitter.restart()
-        else:
+        if now - self._drained_s < DRAIN_S:
             # Asking an empty socket costs as much as a packet does, so most ticks stop at their frame.
-            self._ticks += 1
-            self._read(self._rtp, now, READS_PER_TICK, until_frame=self._ticks % DRAIN_TICKS != 0)
+            self._read(self._rtp, now, READS_PER_TICK, until_frame=True)
+        else:
+            self._drain(now)
         self._read_s = now
-        if now - self._polled_s >= RTCP_POLL_S:
-            self._polled_s = now
-            self._serve_rtcp(now)
         return self.next_frame(now)
 
     def send(self, frame: Samples | None, now: float) -> None:
@@ -63,6 +54,13 @@ class RtpWire(RtpSession):
 
     def clear(self) -> None:
         """RTP is played as it arrives, so the far end holds nothing to drop."""
+
+    def _drain(self, now: float) -> None:
+        unattended, self._drained_s = now - self._read_s > UNATTENDED_S, now
+        self._read(self._rtp, now, BACKLOG_READS if unattended else READS_PER_TICK)
+        if unattended and self._jitter.delay_ms > 100:
+            self._jitter.restart()  # What queued up while no clock served this wire would stay as delay.
+        self._serve_rtcp(now)
 
     def _serve_rtcp(self, now: float) -> None:
         self._read(self._rtcp, now, READS_PER_TICK)
@@ -74,7 +72,8 @@ class RtpWire(RtpSession):
         self._report_s = now + RTCP_INTERVAL_S * random.uniform(0.5, 1.5)
 
     def _read(self, sock: socket.socket, now: float, limit: int, *, until_frame: bool = False) -> None:
-        for _ in range(limit):
+        while limit:
+            limit -= 1
             try:
                 data, source = sock.recvfrom(MAX_DATAGRAM + 1)
             except OSError:  # Nothing is waiting, or the wire was closed.
@@ -83,7 +82,7 @@ class RtpWire(RtpSession):
                 self.dropped["oversized"] += 1
             else:
                 self.accept(data, source[:2], now)
-            if until_frame and self._jitter.has_next:
+            if until_frame and self._jitter.has_next():
                 return
 
     def _write(self, sock: socket.socket, data: bytes, address: Address) -> None:

@@ -34,14 +34,14 @@ class LineWire(RtpWire):
         self._ringback = cycle(_RINGBACK) if on else None
 
     def receive(self, now: float) -> Samples | None:
-        return None if self.bridged else super().receive(now)
+        return None if self.bridged else RtpWire.receive(self, now)
 
     def send(self, frame: Samples | None, now: float) -> None:
         if not self.bridged:
-            super().send(next(self._ringback) if self._ringback and frame is None else frame, now)
+            RtpWire.send(self, next(self._ringback) if self._ringback and frame is None else frame, now)
 
     def relay_to(self, other: "LineWire", now: float) -> None:
-        RtpWire.send(other, super().receive(now), now)
+        RtpWire.send(other, RtpWire.receive(self, now), now)
 
 
 def _every_frame(step: Callable[[float], bool]) -> None:
