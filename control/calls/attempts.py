@@ -6,13 +6,17 @@ import asyncpg
 
 from haanji.control.calls.closing import CANCELLED, close_call, lock_call_of
 from haanji.control.calls.retry import Tried, wait_before_retry
-from haanji.control.db.signals import QUEUE, notify
+from haanji.control.db.signals import CHANNEL, QUEUE, notify
 from haanji.control.outbox.queue import ERASE, UPLOAD, enqueue, release
 from haanji.telephony.events import EndReason
 
 LEASE = "interval '15 s'"
 EXPIRED = f"lease_until not between moment() and moment() + 2 * {LEASE}"
 """A lease far ahead was taken before the clock jumped back. A live worker renews it in time."""
+_INSERT = """insert into {table} select * from jsonb_populate_recordset(null::{table}, {rows}) new
+    where exists (select from attempts where id = new.attempt_id) on conflict do nothing"""
+_APPEND = f"""with said as ({_INSERT.format(table="turns", rows="$1")}),
+    noted as ({_INSERT.format(table="events", rows="$2")}) select pg_notify('{CHANNEL}', $3)"""
 
 
 async def open_call(
@@ -50,14 +54,7 @@ async def open_call(
 async def append(
     connection: asyncpg.Connection, *, call_id: str, turns: list[dict[str, Any]], events: list[dict[str, Any]]
 ) -> None:
-    for table, rows in (("turns", turns), ("events", events)):
-        if rows:
-            await connection.execute(
-                f"""insert into {table} select * from jsonb_populate_recordset(null::{table}, $1) new
-                    where exists (select from attempts where id = new.attempt_id) on conflict do nothing""",
-                rows,
-            )
-    await notify(connection, call_id)
+    await connection.execute(_APPEND, turns, events, call_id)
 
 
 async def rewrite(

@@ -10,7 +10,7 @@ from haanji.control.db.journal import Journal
 from haanji.control.metrics import count_event, count_turn
 from haanji.pipeline.record import TURN_CONTENT, Turn
 
-_GATHER_S = 0.1
+_GATHER_S = 0.25
 _MOST_ROWS = 20_000
 _CONTENT = {"turns": TURN_CONTENT, "events": ("data",)}
 _TURN_FIELDS = [field.name for field in fields(Turn)]
@@ -61,7 +61,10 @@ class AttemptLog:
             self._kept[table].append(row)
         self._rows[table].append(row)
         self._counts[table] += 1
-        self._timer = self._timer or asyncio.get_running_loop().call_later(_GATHER_S, self.flush)
+        if not self._timer:
+            # Every call's log flushes on the same beat, so that they share a transaction.
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_at((loop.time() // _GATHER_S + 1) * _GATHER_S, self.flush)
 
 
 def _hide_in(row: dict[str, Any], table: str, hide: Callable[[Any], Any]) -> bool:
