@@ -52,6 +52,8 @@ class _Pattern:
     slots: list[_Slot]
     anchors: frozenset[str]
     preferred: bool
+    needs: frozenset[str]
+    """It cannot match without one of these words, which begin its last part that is not optional."""
 
 
 class Phrases:
@@ -75,7 +77,8 @@ class Phrases:
         anchors = _ANCHORS.intersection(parts)
         slots = [self._slot(part) for part in parts if part not in anchors]
         slots = [slot for slot in slots if slot.options or slot.optional]
-        compiled = _Pattern(label, slots, anchors, preferred)
+        needs = next((slot.options for slot in reversed(slots) if not slot.optional), {})
+        compiled = _Pattern(label, slots, anchors, preferred, frozenset(needs))
         first: set[str] = set()
         for slot in slots:
             first.update(slot.options)
@@ -95,11 +98,13 @@ class Phrases:
     def scan(self, tokens: list[str]) -> Iterator[Span]:
         """Cover the tokens, left to right. A tie goes to a preferred, an anchored, then a later pattern."""
         content = [at for at, token in enumerate(tokens) if not self._is_edge(token)]
-        start = 0
+        start, present = 0, set(tokens)
         while start < len(tokens):
             token = tokens[start]
             best, label = (start, False, False), token if token in MARKS else UNKNOWN
             for pattern in self._by_first_word.get(token, ()):
+                if pattern.needs and pattern.needs.isdisjoint(present):
+                    continue
                 for end in self._ends(pattern, tokens, start):
                     rank = (end, pattern.preferred, bool(pattern.anchors))
                     if rank >= best and self._anchored(pattern.anchors, tokens, start, end, content):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from haanji.pipeline.language.lexicon import AFFIRM, INTENT, NEGATORS, UNDO, alo
 from haanji.pipeline.language.negation import CLAUSE_ENDS, Term, bind
 from haanji.pipeline.language.packs import language_code
 from haanji.pipeline.language.phrases import UNKNOWN
-from haanji.pipeline.language.words import MARKS, QUESTION
+from haanji.pipeline.language.words import MARKS, QUESTION, RECENT_TURNS
 
 _URGENT = ("do_not_call", "no_recording", "wrong_number", "human", "robot", "language", "who")
 _BEFORE_OWN = (*_URGENT, "callback", "repeat", "wait")
@@ -75,6 +75,7 @@ class Understander:
         own = [name for name in self.examples if name not in BUILT_IN_INTENTS]
         self._rank = {name: rank for rank, name in enumerate((*_BEFORE_OWN, *own, *_AFTER_OWN))}
         self._in_language = {speaking: self}
+        self._recent_meaning = lru_cache(RECENT_TURNS)(self._meaning)
 
     def in_language(self, lang: str) -> "Understander":
         """The rules for a call in this language, which differ only if its pack is marked `alone`."""
@@ -97,6 +98,11 @@ class Understander:
 
         `names` are words that change no answer.
         """
+        return self._recent_meaning(text, yes_no, about, undoes, tuple(names))
+
+    def _meaning(
+        self, text: str, yes_no: bool, about: str | None, undoes: bool, names: tuple[str, ...]
+    ) -> Meaning:
         weigh = partial(Evidence, yes_no=yes_no, about=about, undoes=undoes or about == UNDO)
         meaning = self._read(text, weigh, names)
         if meaning.answer not in ("yes", None) or (run_on := _FULL_STOP.sub(" ", text)) == text:

@@ -7,6 +7,9 @@ from functools import lru_cache
 PAUSE = ","
 QUESTION = "?"
 MARKS = frozenset({PAUSE, QUESTION})
+RECENT_TURNS = 32
+"""A turn is read many times while it is being decided, so the work on this many is kept."""
+_LONGEST_KEPT = 2000
 
 LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u064b-\u065f\u0900-\u0963\u0971-\u0dff])"
 """`\\w` leaves out the vowel signs of Indian scripts, and would cut every word at them."""
@@ -30,6 +33,10 @@ def ascii_digits(text: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """Words and numerals, with `PAUSE` and `QUESTION` where there was punctuation."""
+    return list(_tokens(text) if len(text) > _LONGEST_KEPT else _recent_tokens(text))
+
+
+def _tokens(text: str) -> list[str]:
     text = text.casefold().translate(_FOLD)
     if not text.isascii():
         text = _HALF_NASAL.sub("ं", ascii_digits(unicodedata.normalize("NFKC", text).translate(_FOLD)))
@@ -37,6 +44,9 @@ def tokens(text: str) -> list[str]:
     if "ha" in text or "हा" in text:
         text = _LAUGH.sub("haha", text)  # One "ha" is a Hindi yes.
     return [PAUSE if token in ".;:!।॥\n—" else token for token in _TOKEN.findall(text)]
+
+
+_recent_tokens = lru_cache(maxsize=RECENT_TURNS)(_tokens)
 
 
 def words(text: str) -> list[str]:
