@@ -18,7 +18,7 @@ _DISK_S = 2.0
 _SETTLE_S = 5.0
 _LATE_MS, _LATE_WINDOW_S = 8, 1.0
 # A call's costly turns come late, so what a call costs is learnt slowly, starting from a guess.
-_FIRST_GUESS = 0.008
+_FIRST_GUESS = 0.006
 _LEARN_S = 40.0
 # Dialling may run this much faster than a full worker's calls end.
 _HASTE = 1.1

@@ -46,7 +46,7 @@ def test_a_refusal_names_its_cause():
 
 def test_a_burst_is_stopped_before_its_cost_shows():
     assert Worker(50, loop=0.65).takes_up_to() == pytest.approx(62, abs=1)
-    assert Worker(0).takes_up_to() == 100
+    assert Worker(0).takes_up_to() == 134
 
 
 def test_room_comes_back_when_the_load_passes():
