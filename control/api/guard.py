@@ -1,5 +1,7 @@
 """What every request passes before any route reads it. A route is guarded unless it is listed as public."""
 
+import asyncio
+import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 
 from starlette.exceptions import HTTPException
@@ -16,6 +18,7 @@ from haanji.pipeline.errors import HaanjiError
 
 Authorize = Callable[[HTTPConnection], Awaitable[Principal | None]]
 LARGEST_BODY = 2_000_000
+RECHECK_S = 1.0
 
 
 class Guard:
@@ -66,7 +69,38 @@ class Guard:
             else:
                 await (await explain(connection, error))(scope, receive, send)
         else:
-            await self._app(scope, counted, send)
+            if scope["user"] is None:
+                await self._app(scope, counted, send)
+            else:
+                await self._serve_while_admitted(connection, counted, send)
+
+    async def _serve_while_admitted(self, connection: HTTPConnection, receive: Receive, send: Send) -> None:
+        """A stream or a socket is cut off once its key is revoked, or its session has ended."""
+        checked_s, ended = time.monotonic(), False
+
+        async def checked(message: Message) -> None:
+            nonlocal checked_s, ended
+            streams = message.get("more_body") or message["type"] == "websocket.send"
+            if streams and not ended and time.monotonic() - checked_s >= RECHECK_S:
+                checked_s = time.monotonic()
+                if ended := await self._is_shut_out(connection):
+                    serving.reschedule(0)
+            if not ended:
+                await send(message)
+
+        try:
+            async with asyncio.timeout(None) as serving:
+                await self._app(connection.scope, receive, checked)
+        except TimeoutError:
+            if not ended:
+                raise
+
+    async def _is_shut_out(self, connection: HTTPConnection) -> bool:
+        try:
+            await self._admit(connection)
+        except (HTTPException, HaanjiError, *OUTAGE) as error:
+            return isinstance(error, HTTPException) and error.status_code == 401
+        return False
 
     async def _admit(self, connection: HTTPConnection) -> Principal | None:
         """Who is asking, or None on a public route. Raises if they may not."""

@@ -1,7 +1,10 @@
 import json
 
+import aiohttp
 import pytest
 
+from haanji.control.access.keys import add_key, revoke_key
+from haanji.control.api import guard
 from haanji.control.calls.records import get_call
 from tests.control.console.conftest import read_until, serve_console
 from tests.support import until
@@ -52,6 +55,22 @@ async def test_choices_are_offered_and_a_label_picks_one(site):
     (offer,) = (message for message in seen if message.get("kind") == "choices")
     seen = await say(socket, offer["choices"][1]["label"])
     assert [m["value"] for m in seen if m.get("kind") == "field"] == [offer["choices"][1]["value"]]
+
+
+async def test_a_revoked_key_sees_no_more_of_a_call_that_it_was_watching(site, store, monkeypatch):
+    monkeypatch.setattr(guard, "RECHECK_S", 0)
+    socket, (started, *_) = await open_call(site)
+    await until(lambda: store.pool.fetchval("select count(*) from calls"))
+    key = await add_key(store, "Meena", "viewer", None)
+    headers, seen = {"Authorization": f"Bearer {key['key']}"}, []
+    async with site.stranger.get(f"/calls/{started['call_id']}/live", headers=headers) as stream:
+        assert b"active" in await stream.content.readline()
+        await revoke_key(store, key["id"])
+        await say(socket, "Yes, go ahead")
+        with pytest.raises(aiohttp.ClientPayloadError):
+            async for line in stream.content:
+                seen.append(line)
+    assert b"go ahead" not in b"".join(seen)
 
 
 async def test_another_process_watches_a_call_and_hangs_it_up(site, store):
