@@ -30,7 +30,8 @@ _ROW = re.compile(rb"<(?:\w+:)?row\b([^<>]*)>")
 _ROW_NUMBER = re.compile(rb"""\sr=["'](\d{1,9})""")
 _HIDDEN = re.compile(rb"""\shidden=["'](?:1|true)""")
 _ODS_HIDDEN = re.compile(rb'<table:table-row [^<>]*table:visibility="(?:filter|collapse)"')
-_XLS_FILTERED = b"\x9b\x00\x00\x00\x9d\x00\x02\x00"  # The records FilterMode and AutoFilterInfo.
+# A Row record ([MS-XLS] 2.4.221) with fDyZero set, which a filter sets too.
+_XLS_HIDDEN = re.compile(rb"\x08\x02\x10\x00.{12}[\x20-\x3f\x60-\x7f\xa0-\xbf\xe0-\xff]\x01", re.DOTALL)
 
 
 def _limit_process(size: int) -> None:
@@ -90,15 +91,15 @@ def _sheet_path(archive: zipfile.ZipFile, name: str) -> str:
 def _hidden_rows(source: Path, name: str) -> bytes:
     """The reading library does not say which rows are hidden, so the sheet's XML is searched for them."""
     if not zipfile.is_zipfile(source):
-        filtered = _XLS_FILTERED in source.read_bytes()
+        hides = _XLS_HIDDEN.search(source.read_bytes())
     else:
         with zipfile.ZipFile(source) as archive:
             if "xl/workbook.xml" in archive.namelist():
                 return _hidden_in_xml(archive, _sheet_path(archive, name))
             if "content.xml" not in archive.namelist():
                 raise HaanjiError("this kind of workbook does not show its hidden rows: save it as .xlsx")
-            filtered = _ODS_HIDDEN.search(archive.read("content.xml")) is not None
-    if filtered:
+            hides = _ODS_HIDDEN.search(archive.read("content.xml"))
+    if hides:
         raise HaanjiError("the workbook has hidden rows: show them, or save it as .xlsx to leave them out")
     return b""
 

@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import pytest
 import xlsxwriter
+import xlwt
 from python_calamine import CalamineWorkbook
 
 from haanji.control.calls.blocklist import block
@@ -51,6 +52,19 @@ async def test_hidden_rows_are_skipped_and_named(http):
     summary = await load(http, workbook(hidden=[3], List=ROWS))
     assert [row["payload"]["customer_name"] for row in summary["sample"]] == ["Ravi"]
     assert summary["skipped_rows"] == [{"row": 3, "reason": "it is hidden in the workbook"}]
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+async def test_an_xls_file_is_refused_only_if_it_hides_a_row(http, hidden):
+    book, file = xlwt.Workbook(), io.BytesIO()
+    sheet = book.add_sheet("List")
+    for number, row in enumerate(ROWS):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell)
+    sheet.row(2).hidden = hidden
+    book.save(file)
+    reply = await load(http, file.getvalue())
+    assert "has hidden rows" in str(reply) if hidden else reply["accepted"] == 2
 
 
 @pytest.mark.parametrize(
