@@ -69,4 +69,6 @@ async def test_the_recipe_rings_an_order_once_and_notes_the_result(store, tmp_pa
         assert await rig.after(minutes=10) == 1
         await rig.plane.outbox.deliver_due()
     assert rig.dialled[0].call.payload["address"] == "1 Old St, Patna, 800001"
-    assert (notes.pop("1"), "not a valid phone" in notes.pop("3"), notes) == ("COD call: confirmed", True, {})
+    amount = rig.dialled[0].call.payload["amount"]
+    assert notes.pop("1") == f"COD call: confirmed for Rs {amount}, to 1 Old St, Patna, 800001"
+    assert ("not a valid phone" in notes.pop("3"), notes) == (True, {})
