@@ -7,7 +7,7 @@ from tests.support import ROOT
 
 RESULTS = ROOT / "bench" / "results"
 ACCURACY = (
-    "test_long_call.py",
+    "test_long_call.py::test_no_growth",
     "test_turns.py",
     "test_endpointing.py",
     "test_consent.py",

@@ -115,7 +115,8 @@ async def serve(word_ms, delays):
     nowhere, asked = deque(maxlen=0), Counter()
 
     def counted(request):
-        asked["turns"] += any(message["role"] == "user" for message in request["messages"])
+        heard = any(message["role"] == "user" for message in request["messages"])
+        asked["turns"] += heard and "response_format" not in request  # That is the analysis after a call.
         return write(request)
 
     speech = drawing(SpeechDouble, final_s=delays.transcript, first_audio_s=delays.first_audio)(
