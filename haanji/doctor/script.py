@@ -44,7 +44,7 @@ class CheckScript:
     def is_clear(self, heard: Heard) -> bool:
         return heard.keypad
 
-    def speculate(self, heard: Heard) -> None:
+    def speculate(self, heard: Heard, *, final: bool = False) -> None:
         """There is no model to start."""
 
     async def respond(self, heard: Heard) -> Reply:

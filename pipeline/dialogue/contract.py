@@ -104,7 +104,7 @@ class Dialogue(Protocol):
     def is_clear(self, heard: Heard) -> bool:
         """Whether this is a whole, clear answer to the pending question. Changes nothing."""
 
-    def speculate(self, heard: Heard) -> None:
+    def speculate(self, heard: Heard, *, final: bool = False) -> None:
         """The turn may end with these words: start a model if one is needed. Runs no tool."""
 
     def respond(self, heard: Heard) -> Reply: ...

@@ -108,7 +108,7 @@ class FlowDialogue:
     def is_clear(self, heard: Heard) -> bool:
         return self._decide(heard).clear
 
-    def speculate(self, heard: Heard) -> None:
+    def speculate(self, heard: Heard, *, final: bool = False) -> None:
         model, heard = self._responder.model, self._discreet(heard)
         if model is None or (self._work and not self._work.done()):
             return
@@ -118,7 +118,7 @@ class FlowDialogue:
                 self._responder.drop()
                 return
             state = replace(self._basis(heard), lang=decision.lang)
-            self._responder.speculate(self._script, state, heard, self._toolbox.specs)
+            self._responder.speculate(self._script, state, heard, self._toolbox.specs, final=final)
 
     def respond(self, heard: Heard) -> Reply:
         heard = self._discreet(heard)
@@ -154,12 +154,7 @@ class FlowDialogue:
         script, state = self._script, self._state
         unsettled = self._toolbox.outcome is None and HUMAN in script.profile.spec.outcomes
         retried = script.call.direction == "outbound"
-        return (
-            unsettled
-            and retried
-            and not script.withheld(state)
-            and (self._wants_change or bool(state.remark))
-        )
+        return unsettled and retried and self._wants_change and not script.withheld(state)
 
     def _discreet(self, heard: Heard) -> Heard:
         """A PIN given unasked reaches no model, tool or field. It is asked for when it is needed."""
@@ -240,10 +235,18 @@ class FlowDialogue:
         walker = self._walker(turn)
         record = TurnRecord(walker, "****" if secret else self.secrets.mask(heard.text))
         record.remark(decision.verdict.remark)  # Before any tool, in case the call ends with it.
-        if decision.verdict.remark in ("correction", "condition") or decision.remark == "":
-            self._wants_change = decision.verdict.meaning != "no"  # A "no" here is "nothing to change".
+        step = self._state.step
         await self._moves.carry_out(walker, decision, heard)
+        self._note_change(decision, moved=self._state.step != step)
         record.reading(decision, has_model=self._responder.model is not None)
+
+    def _note_change(self, decision: Decision, *, moved: bool) -> None:
+        """Words that a model answered, with no move to another step, are not held to be a change."""
+        if decision.move.do is Do.CONSULT and self._responder.model and not (moved or self._hung_up):
+            return
+        if decision.verdict.remark in ("correction", "condition") or decision.remark is not None:
+            nothing_to_change = decision.verdict.meaning == "no" and not decision.remark
+            self._wants_change = not nothing_to_change
 
     async def _take_cue(self, turn: Turn, cue: Cue) -> None:
         self._last = None

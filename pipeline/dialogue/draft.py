@@ -84,10 +84,11 @@ class Drafts:
         self._guesses_left: float = FIRST_GUESSES
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def guess(self, model: ChatModel, prompt: Prompt, question: str, lang: str) -> None:
+    def guess(self, model: ChatModel, prompt: Prompt, question: str, lang: str, *, final: bool) -> None:
+        """A guess on `final` words is seldom wasted, so it is made even when the allowance is spent."""
         if not (self._guess and self._guess.answers(prompt)):
             self.drop()
-            if self._guesses_left >= 1:
+            if final or self._guesses_left >= 1:
                 self._guesses_left -= 1
                 self._guess = self._start(model, prompt, question, lang)
 

@@ -41,13 +41,14 @@ class LlmResponder:
         self._asked: ToolCall | None = None
         """The model's call that waits for the caller's yes."""
 
-    def speculate(self, script: Script, state: State, heard: Heard, specs: Sequence[ToolSpec]) -> None:
+    def speculate(
+        self, script: Script, state: State, heard: Heard, specs: Sequence[ToolSpec], *, final: bool
+    ) -> None:
         if self.model:
             state = replace(state, wait=Wait.OPEN) if _awaits_yes_for_model(state) else state
             history = self.history.with_turn(heard.text, continues=heard.continues)
-            self._requests.drafts.guess(
-                self.model, build_prompt(script, state, history, specs), heard.text, state.lang
-            )
+            prompt = build_prompt(script, state, history, specs)
+            self._requests.drafts.guess(self.model, prompt, heard.text, state.lang, final=final)
 
     def drop(self) -> None:
         self._requests.drafts.drop()

@@ -38,6 +38,7 @@ class Speculate:
     """The turn may end with these words, so a model can start on its reply."""
 
     heard: Heard
+    final: bool
 
 
 @dataclass(frozen=True, slots=True)

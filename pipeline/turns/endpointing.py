@@ -8,7 +8,7 @@ from haanji.pipeline.language.cues import holds_turn, listener_kind, may_end, on
 from haanji.pipeline.language.numbers import MOBILE_DIGITS, parse_digits
 from haanji.pipeline.language.words import words
 from haanji.pipeline.turns.decisions import Agenda, Speculate
-from haanji.pipeline.turns.pending_speech import PendingSpeech
+from haanji.pipeline.turns.pending_speech import LIKELY_END_MS, PendingSpeech
 from haanji.pipeline.turns.question import Question, language
 from haanji.pipeline.turns.settings import TurnSettings
 
@@ -21,8 +21,6 @@ USUAL_MS = 550
 UNFINISHED_MS = 800
 # About what a model and a voice need before their first sound.
 DRAFT_LEAD_MS = 700
-# Most pauses inside a sentence are shorter than this, and a draft for each would be wasted.
-DRAFT_AFTER_MS = 160
 
 
 class Endpointer:
@@ -30,21 +28,21 @@ class Endpointer:
 
     def __init__(self, agenda: Agenda, speech: PendingSpeech, question: Question, settings: TurnSettings):
         self._agenda, self._speech, self._question, self._settings = agenda, speech, question, settings
-        self._timed: tuple[Heard, int] | None = None
+        self._timed: tuple[Heard, int, bool] | None = None
         self._wait_ms = 0
         self._to_draft = False
 
     def ends_turn_at_ms(self, heard: Heard, expectation: Expectation) -> int:
         speech = self._speech
-        if self._timed != (heard, speech.end_ms):
-            self._timed, clear = (heard, speech.end_ms), self._question.is_clear(heard)
+        if self._timed != (pause := (heard, speech.end_ms, speech.final)):
+            self._timed, clear = pause, self._question.is_clear(heard)
             wait_ms = wait_by_words(heard.text, expectation, clear, self._settings, *language(self._question))
             self._wait_ms = min(USUAL_MS, self._settings.max_wait_ms) if wait_ms is None else wait_ms
             self._to_draft = not clear
-        draft_ms = speech.end_ms + max(self._wait_ms - DRAFT_LEAD_MS, DRAFT_AFTER_MS)
+        draft_ms = speech.end_ms + max(self._wait_ms - DRAFT_LEAD_MS, LIKELY_END_MS)
         if self._to_draft and speech.words_are_recent and self._agenda.due(draft_ms):
             self._to_draft = False
-            self._agenda.add(Speculate(heard))
+            self._agenda.add(Speculate(heard, speech.final))
         return speech.after_stir(speech.end_ms + self._wait_ms)
 
 

@@ -23,6 +23,8 @@ from haanji.pipeline.turns.decisions import Agenda, Flush, SendAudio, StartUtter
 from haanji.pipeline.turns.question import Question, language
 
 COMMIT_MS = 300
+# Most pauses inside a sentence are shorter than this, so from here on the words are worth having.
+LIKELY_END_MS = 160
 # The partial result ends in a word such as "but", so the turn will be held open anyway.
 HELD_COMMIT_MS = 700
 # Speech up to this long may be a whole short answer, which is worth asking about at its first pause.
@@ -32,7 +34,9 @@ ONE_WORD_MS = range(160, 900)
 # Some services decode a whole utterance at every commit, so a long one is split at a pause.
 SPLIT_AFTER_MS = 5000
 LONGEST_UNCOMMITTED_MS = 8000
-RECENT_MS = 150
+# A partial result that lacks no more of the speech than this is likely to have the last word.
+RECENT_MS = 50
+USUAL_LATENCY_MS = 100
 WORDS_TIMEOUT_MS = 5000
 # A sound in a pause may be the next word, as in "yes, please". The VAD takes a moment to call it speech.
 STIR_MS = 100
@@ -89,6 +93,8 @@ class PendingSpeech:
         self.asked_ms = 0
         """How much of the speech has been asked about."""
         self.recognition_ms = 0
+        self._latency_ms = USUAL_LATENCY_MS
+        """How far the service's words run behind the audio, going by its last commit."""
         self._streams = False
         """Whether the service has shown that it takes a commit to get final words."""
         self._voiced_ms = self._run_start_ms = self._committed_ms = 0
@@ -139,7 +145,7 @@ class PendingSpeech:
     @property
     def words_are_recent(self) -> bool:
         """Whether they may reach to the pause. A partial result from well before it lacks the last words."""
-        return self.final or self.worded_at_ms >= self.end_ms - RECENT_MS
+        return self.final or self.worded_at_ms - self._latency_ms >= self.end_ms - RECENT_MS
 
     def settled(self) -> bool:
         """Whether the words are final, or will never come."""
@@ -180,6 +186,8 @@ class PendingSpeech:
             self._write(segment, text, lang, confidence)
         self.worded_ms = max(self.worded_ms, request.voiced_ms)
         self.recognition_ms = self._agenda.now_ms - request.at_ms
+        if final:
+            self._latency_ms = self.recognition_ms
         if final and segment.text != segment.final_text:
             segment.final_text = segment.text
             if request.level_db is not None and segment.text:
@@ -205,11 +213,13 @@ class PendingSpeech:
             self._commit()  # The local recogniser does best on one digit at a time.
         elif segment.audio is not None and not self._streams:
             segment.awaited = self._flush(segment, peek=True)
-        elif segment.audio is not None and self._may_be_whole(segment):
+        elif segment.audio is not None and (self._may_be_whole(segment) or self._lacks_last_words()):
             segment.cut_early = True
             self._commit()
         elif self.voiced_ms - self._committed_ms >= LONGEST_UNCOMMITTED_MS or self._pause_has_lasted(segment):
             self._commit()
+        elif segment.audio is None and self._streams and self.asked_ms < self.voiced_ms:
+            self._flush(segment, peek=True)  # Long speech goes in batches, and its end must not wait for one.
 
     def look(self, *, insist: bool = False) -> None:
         """Asks for the words in mid-speech. To `insist` is to commit if there is no partial result."""
@@ -236,10 +246,13 @@ class PendingSpeech:
             return self._question.is_clear(Heard(self.text))
         return self.expectation.kind in ("yes_no", "choice") and self.voiced_ms in ONE_WORD_MS
 
+    def _lacks_last_words(self) -> bool:
+        return not self.words_are_recent and self._agenda.due(self.after_stir(self.end_ms + LIKELY_END_MS))
+
     def _pause_has_lasted(self, segment: Segment) -> bool:
         if not self._agenda.due(self.after_stir(self.end_ms + COMMIT_MS)):
             return False
-        held = self.worded_at_ms > self.end_ms and holds_turn(segment.text, *language(self._question))
+        held = self.words_are_recent and holds_turn(segment.text, *language(self._question))
         return not (held and self._streams) or self._agenda.due(self.end_ms + HELD_COMMIT_MS)
 
     def _go_on(self, at_ms: int) -> None:

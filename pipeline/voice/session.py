@@ -191,6 +191,8 @@ class VoiceSession:
                 self._transcript.secret = turns.secret
                 for decision in decisions:
                     self._do(decision)
+                if len(decisions) == 1 and isinstance(decisions[0], do.SendAudio):
+                    break  # Most steps only pass audio on, which changes nothing that was decided on.
                 self._player.update()
             self._transcript.secret = turns.secret
             channel.wake_at_ms = turns.deadline_ms
@@ -210,8 +212,8 @@ class VoiceSession:
                 self._channel.playout.ducked = on
             case Transfer():
                 self._spawn(self._transfer(decision))
-            case do.Speculate(heard):
-                self._dialogue.speculate(heard)
+            case do.Speculate(heard, final):
+                self._dialogue.speculate(heard, final=final)
             case do.Stop():
                 self._player.pause()
                 self._pipeline.caller_has_floor(True)

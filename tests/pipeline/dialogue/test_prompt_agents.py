@@ -12,6 +12,7 @@ from haanji.telephony.events import EndReason
 from tests.doubles.chat import Reply
 from tests.pipeline.dialogue.talk import make_profile
 from tests.pipeline.dialogue.test_model_turns import with_model
+from tests.support import until
 
 AGENT = """
 persona: Sam
@@ -256,6 +257,16 @@ async def test_wrong_guesses_are_rationed(agent):
                 await asyncio.sleep(0.01)
             await talk.say(f"Question {turn} in full")
     assert 20 <= len(requests) <= 20 * 1.6
+
+
+async def test_final_words_start_the_model_even_after_many_wrong_guesses(agent):
+    async with agent(["Yes."]) as (talk, requests):
+        for partial in range(6):
+            talk.dialogue.speculate(Heard(f"Question part {partial}"))
+        talk.dialogue.speculate(Heard("Question in full"), final=True)
+        await until(lambda: requests and requests[-1]["messages"][-1]["content"] == "Question in full")
+        asked = len(requests)
+        assert await talk.say("Question in full") == "Yes." and len(requests) == asked
 
 
 async def test_the_first_sentence_reaches_the_voice_before_it_is_whole(agent):

@@ -156,7 +156,7 @@ class Script:
     def is_clear(self, heard):
         return understand(heard.text).clear
 
-    def speculate(self, heard):
+    def speculate(self, heard, *, final=False):
         self.speculated.append(heard.text)
 
     def respond(self, heard):

@@ -79,8 +79,9 @@ async def test_open_words_are_drafted_early_in_the_pause_and_answered_at_its_end
 
 
 @pytest.mark.parametrize("kind", ["stream", "blind"])
-@pytest.mark.parametrize("pause_ms", [100, 200])
-async def test_a_stream_gets_a_sentence_whole_through_its_short_pauses(kind, pause_ms):
+@pytest.mark.parametrize(("pause_ms", "undone"), [(100, []), (200, ["my"])])
+async def test_a_stream_gets_a_sentence_whole_through_its_short_pauses(kind, pause_ms, undone):
+    """A short start may be committed once, in case it is all. It is then sent again with the rest."""
     async with greeted(["Go on?", Expectation()]) as call:
         call.ears.kind = kind
         await call.answer("yes")
@@ -89,7 +90,16 @@ async def test_a_stream_gets_a_sentence_whole_through_its_short_pauses(kind, pau
             await call.say(part)
             await call.wait(pause_ms)
         await call.answer("Delhi")
-    assert call.ears.commits == ["yes", "my cousin lives near Delhi"]
+    assert call.ears.commits == ["yes", *undone, "my cousin lives near Delhi"]
+    assert call.said("caller") == ["yes", "my cousin lives near Delhi"]
+
+
+async def test_a_short_sentence_is_drafted_early_even_with_no_partial_results():
+    async with greeted() as call:
+        call.ears.kind = "blind"
+        await call.say("my cousin lives there")
+        await call.wait(260)
+        assert (call.dialogue.speculated, call.dialogue.heard) == (["my cousin lives there"], [])
 
 
 async def test_a_commit_for_what_seemed_one_word_is_undone_if_the_caller_goes_on():
