@@ -264,11 +264,13 @@ async def with_echo(engine, audio, case):
 
 def test_echo(benchmark):
     paths = list(itertools.product((-10, -15, -20, -25), (60, 140, 240, 360, 500)))
-    noes, yeses = commands("no")[::4], commands("yes")[::4]
+    noes, yeses = commands("no"), commands("yes")
 
     async def trials(engine):
         audio = {text: await engine.synthesize(text) for text in (GREETING, *READ_BACK)}
-        results = await each(partial(with_echo, engine, audio), zip(2 * paths, noes, yeses, strict=False))
+        results = await each(
+            partial(with_echo, engine, audio), zip(itertools.cycle(paths), noes, yeses, strict=False)
+        )
         self_stops, phantoms, false_stops, stops = zip(*results, strict=True)
         return {
             "calls": len(results),

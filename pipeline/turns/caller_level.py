@@ -8,10 +8,9 @@ from collections import deque
 from collections.abc import Sequence
 from statistics import fmean, median_high
 
-# On real one-word answers, about 2% of a speaker's own fall this far under their last. The spread between
-# speakers eats the rest of the way to 12 dB.
-DOUBTFUL_DB = 6.5
 BACKGROUND_DB = 12.0
+# Halfway to the background. About 3% of a speaker's own one-word answers fall this far under their last.
+DOUBTFUL_DB = BACKGROUND_DB / 2
 # People raise their voice for "hello".
 HELLO_DB = 2.0
 _LOUDEST_SHARE, _FEWEST_FRAMES = 0.15, 3
