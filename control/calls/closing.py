@@ -1,4 +1,4 @@
-"""The end of a call, which is the only point where its outside effects are released."""
+"""The end of a call, which is when its result goes to webhooks and hooks."""
 
 from datetime import timedelta
 

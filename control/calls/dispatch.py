@@ -119,7 +119,7 @@ class Dispatcher:
             raise HaanjiError(f"the payload is over {_LARGEST_PAYLOAD:,} characters")
         return checked
 
-    def rehearses(self, phone: str) -> bool:
+    def is_dry_run(self, phone: str) -> bool:
         return self._settings.mode == "dry_run" and phone not in self._settings.test_numbers
 
     async def dispatch(
@@ -139,7 +139,7 @@ class Dispatcher:
         profile = self._catalog.get(profile_name)
         _check_labels_and_times(request)
         phone = self.phone(request.phone, request.country)
-        rehearsal = self.rehearses(phone)
+        dry_run = self.is_dry_run(phone)
         try:
             lang = self.language(profile, request.lang)
         except HaanjiError:
@@ -151,7 +151,7 @@ class Dispatcher:
         not_before = request.not_before
         delayed = from_hook and not_before is None and phone not in self._settings.test_numbers
         delay = timedelta(seconds=rules.delay if delayed else 0)
-        if rehearsal:  # It is finished at once, so that going live finds no backlog.
+        if dry_run:  # It is finished at once, so that going live finds no backlog.
             zones = zones_of(phone, request.zone, self._settings.default_country)
             not_before = self._settings.quiet.next_open(not_before or datetime.now(UTC) + delay, zones)
         elif redo_dry_run:
@@ -160,7 +160,7 @@ class Dispatcher:
                 request.key,
                 profile.name,
             )
-        call_id, status = new_id(), "dry_run" if rehearsal else "queued"
+        call_id, status = new_id(), "dry_run" if dry_run else "queued"
         async with self._store.pool.acquire() as connection:
             if from_hook and request.reference and (name := subject_field(profile)):
                 called = await calls_about(connection, name, [phone], request.tenant, imported=True)
@@ -169,14 +169,14 @@ class Dispatcher:
             refusal, due = await connection.fetchrow(
                 _INSERT,
                 *(call_id, profile.name, request.tenant, request.reference, request.key),
-                *(phone, lang, request.zone, payload, status, DRY_RUN if rehearsal else None),
+                *(phone, lang, request.zone, payload, status, DRY_RUN if dry_run else None),
                 *(rules.attempts, rules.backoff, rules.retry_hangup),
                 *(not_before, delay, request.not_after, timedelta(seconds=rules.expires_after)),
             )
             if refusal is not None:
                 raise Withdrawn(refusal)
             if due is not None:
-                if due and not rehearsal:
+                if due and not dry_run:
                     await notify(connection, QUEUE)
                 return Dispatched(call_id, status, new=True)
             first = await connection.fetchrow(

@@ -214,8 +214,8 @@ class _Import:
         resaved = _as_resaved(literal)
         # Stored keys may have been made from the values just as they were written.
         keys = self._key(phone, resaved), None if literal == resaved else self._key(phone, literal)
-        rehearsal = self._plane.dispatcher.rehearses(phone)
-        return _Entry(rows, (new_id(), number, *keys, phone, lang, rehearsal, payload))
+        dry_run = self._plane.dispatcher.is_dry_run(phone)
+        return _Entry(rows, (new_id(), number, *keys, phone, lang, dry_run, payload))
 
     def _key(self, phone: str, facts: str) -> str:
         identity = f"{self._id if self._options.again else ''}{phone}{facts.casefold()}"

@@ -112,7 +112,7 @@ class Taken:
 
 
 @dataclass(frozen=True, slots=True)
-class Cleared:
+class ReadyToDial:
     """The attempt has started, and must be dialled at once."""
 
     call: asyncpg.Record
@@ -190,7 +190,7 @@ class DialQueue:
                 return name if used["undialled"] < 2 * math.ceil(limits.calls_per_second) else None
         return None
 
-    async def clear(self, taken: Taken) -> Cleared | None:
+    async def wait_to_dial(self, taken: Taken) -> ReadyToDial | None:
         """Wait for the route's next free moment and check once more. None: release the claim."""
         spacing_s = _PACE_MARGIN / self._limits[taken.route].calls_per_second
         while True:
@@ -204,7 +204,7 @@ class DialQueue:
                     _DIAL, taken.attempt_id, taken.route, spacing_s, call["now"]
                 )
             if started_at:
-                return Cleared(call, started_at)
+                return ReadyToDial(call, started_at)
             await asyncio.sleep(min(max(wait_s or 0, 0.001), spacing_s))
 
 

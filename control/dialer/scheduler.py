@@ -18,7 +18,7 @@ from haanji.control.dialer.claim import Claim, Finished, Handler, Held, RouteLim
 from haanji.control.dialer.faults import DialFaults
 from haanji.control.dialer.held import HeldChannels
 from haanji.control.dialer.leases import BEAT_S, Leases
-from haanji.control.dialer.queue import Cleared, DialQueue, Taken
+from haanji.control.dialer.queue import DialQueue, ReadyToDial, Taken
 from haanji.control.ids import new_id
 from haanji.control.metrics import count_attempt
 from haanji.control.outbox.worker import describe
@@ -199,8 +199,8 @@ class Scheduler:
 
     async def _place(self, taken: Taken, hangup: asyncio.Event) -> None:
         current_call_id.set(taken.call_id)
-        if cleared := await self._prepare(taken):
-            row = cleared.call
+        if ready := await self._prepare(taken):
+            row = ready.call
             zone = zones_of(row["phone"], row["zone"], self._plane.dialer.default_country)[0]
             call = CallInfo(
                 taken.call_id,
@@ -209,7 +209,7 @@ class Scheduler:
                 row["phone"],
                 row["lang"],
                 row["payload"],
-                cleared.started_at,
+                ready.started_at,
                 zone,
                 may_ring_at=partial(self._plane.dialer.may_ring_at, row["phone"], row["zone"]),
             )
@@ -219,14 +219,14 @@ class Scheduler:
             caller_id = self._plane.tenant(row["tenant"]).caller_id
             await self._converse(handler, Claim(call, taken.route, log, hangup, caller_id), log)
 
-    async def _prepare(self, taken: Taken) -> Cleared | None:
+    async def _prepare(self, taken: Taken) -> ReadyToDial | None:
         """Everything between the claim and the dial. If it comes to nothing, the call goes back."""
         reason, wait_s, cancel = "postponed", 0.0, False
         try:
             await self._fit_to_profile(taken)
             unchanged = await self._plane.hooks.before_dial(taken.profile, taken.call_id)
-            if unchanged and not self.draining and (cleared := await self._queue.clear(taken)):
-                return cleared
+            if unchanged and not self.draining and (ready := await self._queue.wait_to_dial(taken)):
+                return ready
         except Withdrawn as error:
             reason, cancel = describe(error), True
         except Exception as error:

@@ -109,7 +109,7 @@ class FlowDialogue:
         return self._decide(heard).clear
 
     def speculate(self, heard: Heard, *, final: bool = False) -> None:
-        model, heard = self._responder.model, self._discreet(heard)
+        model, heard = self._responder.model, self._without_secrets(heard)
         if model is None or (self._work and not self._work.done()):
             return
         with suppress(HaanjiError):  # The turn itself will meet the same fault, and deal with it.
@@ -117,11 +117,11 @@ class FlowDialogue:
             if decision.move.do is not Do.CONSULT:
                 self._responder.drop()
                 return
-            state = replace(self._basis(heard), lang=decision.lang)
+            state = replace(self._state_before(heard), lang=decision.lang)
             self._responder.speculate(self._script, state, heard, self._toolbox.specs, final=final)
 
     def respond(self, heard: Heard) -> Reply:
-        heard = self._discreet(heard)
+        heard = self._without_secrets(heard)
         return self._reply(Turn(heard), lambda turn: self._answer(turn, heard))
 
     def cue(self, cue: Cue) -> Reply:
@@ -156,22 +156,22 @@ class FlowDialogue:
         retried = script.call.direction == "outbound"
         return unsettled and retried and self._wants_change and not script.withheld(state)
 
-    def _discreet(self, heard: Heard) -> Heard:
+    def _without_secrets(self, heard: Heard) -> Heard:
         """A PIN given unasked reaches no model, tool or field. It is asked for when it is needed."""
-        if self._wants_secret(self._basis(heard)):
+        if self._wants_secret(self._state_before(heard)):
             return heard
         return replace(heard, text=self.secrets.for_model(heard.text))
 
     def _wants_secret(self, state: State) -> bool:
         return self._script.slot(state.slot).secret or bool(state.wanted and state.wanted.secret)
 
-    def _basis(self, heard: Heard) -> State:
+    def _state_before(self, heard: Heard) -> State:
         return self._last.before if heard.continues and self._last else self._state
 
     def _decide(self, heard: Heard, guess: Guess | None = None) -> Decision:
         opted_out = bool(heard.continues and self._last and self._last.decision.opt_out)
         readers = Readers(guess, has_model=self._responder.model is not None and not self._hung_up)
-        return decide(self._script, self._basis(heard), heard, readers, opted_out=opted_out)
+        return decide(self._script, self._state_before(heard), heard, readers, opted_out=opted_out)
 
     async def _read(self, heard: Heard) -> Decision:
         """The rules first, and the learned reader only if they leave something unaccounted for."""
@@ -179,7 +179,7 @@ class FlowDialogue:
         if decision.needs_reader:
             patience_s = None if self._script.call.trial else READER_PATIENCE_S
             reader = reader_for(self._script.profile.understander)
-            if guess := await reader.read(heard.text, self._basis(heard).lang, patience_s=patience_s):
+            if guess := await reader.read(heard.text, self._state_before(heard).lang, patience_s=patience_s):
                 decision = self._decide(heard, guess)
         return after_hang_up(decision) if self._hung_up else decision
 
@@ -216,7 +216,7 @@ class FlowDialogue:
         last = self._last if heard.continues else None
         decision = await self._read(heard)
         self._toolbox.new_request(continues=heard.continues)
-        secret = self._wants_secret(self._basis(heard))
+        secret = self._wants_secret(self._state_before(heard))
         self._history.caller("[hidden]" if secret else heard.text, continues=heard.continues)
         if last and _same(last.decision, decision):
             self._replay(last.turn, turn)

@@ -114,7 +114,7 @@ class Walker:
             for name, text in step.assign.items():
                 self.fields.store(name, self.script.render(state, text), self._own_words())
             if step.outcome:
-                self._rehearse(target)
+                self._check_renders(target)
                 await self.toolbox.set_outcome(step.outcome, reason=f"the flow reached `{target}`")
             if not (target := await self._arrive(step)):
                 return
@@ -124,7 +124,7 @@ class Walker:
         """The caller's words, unless they are a secret."""
         return "" if self.script.slot(self.state.slot).secret else self.turn.words
 
-    def _rehearse(self, name: str) -> None:
+    def _check_renders(self, name: str) -> None:
         """Raises if the words that go with an outcome cannot be made, so that it is not set without them."""
         for step in (self.script.flow.steps[one] for one in self.script.flow.plain_path(name)):
             if step.assign and step is not self.script.flow.steps[name]:

@@ -203,9 +203,7 @@ class Providers:
         if name not in self.keys:
             raise _Unusable(f"{KEY_NAMES[name]} is not set")
         if job == "voice" and not speaker:
-            raise _Unusable(
-                f"ElevenLabs' default voices expired in 2026, so set speech.speakers.{name} to a voice id"
-            )
+            raise _Unusable(f"{name} has no default voice, so set speech.speakers.{name} to a voice id")
         model = getattr(self._section(name), f"{job}_model") or _MODELS[job][name]
         return Provider(job, name, lang, model, speaker, self.origin(name), self.keys[name])
 

@@ -9,12 +9,12 @@ from haanji.pipeline.turns.agent import AgentTurn
 from haanji.pipeline.turns.decisions import (
     Agenda,
     CallerTurn,
-    Decision,
     End,
     Resume,
     Speak,
     Stop,
     SttDecision,
+    TurnDecision,
 )
 from haanji.pipeline.turns.floor import Floor
 from haanji.pipeline.turns.keypad import Keypad
@@ -174,7 +174,7 @@ class TurnController:
         else:
             self._speak("time_limit" if reason is EndReason.TIME_LIMIT else "apology")
 
-    def decide(self) -> list[Decision]:
+    def decide(self) -> list[TurnDecision]:
         agenda = self._agenda
         agenda.deadline_ms = None
         self._watch_secret()
@@ -239,7 +239,7 @@ class TurnController:
         elif self._secret_at_ms is not None and self._agenda.due(self._secret_at_ms + JOIN_MS):
             self._secret_at_ms = None
 
-    def _settle(self, decision: Decision) -> Decision | None:
+    def _settle(self, decision: TurnDecision) -> TurnDecision | None:
         """Notes what a decision means for the parts that did not make it."""
         if not isinstance(decision, CallerTurn | Speak):
             return decision

@@ -97,7 +97,7 @@ class Note:
 
 
 SttDecision = StartUtterance | SendAudio | Flush
-Decision = SttDecision | Speculate | Duck | Stop | Resume | CallerTurn | Speak | Transfer | End | Note
+TurnDecision = SttDecision | Speculate | Duck | Stop | Resume | CallerTurn | Speak | Transfer | End | Note
 
 
 @dataclass(slots=True)
@@ -106,9 +106,9 @@ class Agenda:
 
     now_ms: int = 0
     deadline_ms: int | None = None
-    decisions: list[Decision] = field(default_factory=list)
+    decisions: list[TurnDecision] = field(default_factory=list)
 
-    def add(self, decision: Decision) -> None:
+    def add(self, decision: TurnDecision) -> None:
         self.decisions.append(decision)
 
     def due(self, at_ms: int) -> bool:

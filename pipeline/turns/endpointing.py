@@ -43,7 +43,7 @@ class Endpointer:
         if self._to_draft and speech.words_are_recent and self._agenda.due(draft_ms):
             self._to_draft = False
             self._agenda.add(Speculate(heard, speech.final))
-        return speech.after_stir(speech.end_ms + self._wait_ms)
+        return speech.postponed_by_sound(speech.end_ms + self._wait_ms)
 
 
 def digits_given(digits: str, expectation: Expectation) -> int:

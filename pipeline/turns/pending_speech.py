@@ -39,8 +39,8 @@ RECENT_MS = 50
 USUAL_LATENCY_MS = 100
 WORDS_TIMEOUT_MS = 5000
 # A sound in a pause may be the next word, as in "yes, please". The VAD takes a moment to call it speech.
-STIR_MS = 100
-LONGEST_STIR_MS = 300
+VAD_LAG_MS = 100
+LONGEST_POSTPONEMENT_MS = 300
 
 
 @dataclass(slots=True, eq=False)
@@ -151,10 +151,10 @@ class PendingSpeech:
         """Whether the words are final, or will never come."""
         return self.final or (not self.speaking and self._agenda.due(self.end_ms + WORDS_TIMEOUT_MS))
 
-    def after_stir(self, at_ms: int) -> int:
+    def postponed_by_sound(self, at_ms: int) -> int:
         """A time in the pause, put off a little by any sound that the VAD has yet to judge."""
         if self.sound_ms > self.end_ms:
-            return max(at_ms, min(self.sound_ms + STIR_MS, at_ms + LONGEST_STIR_MS))
+            return max(at_ms, min(self.sound_ms + VAD_LAG_MS, at_ms + LONGEST_POSTPONEMENT_MS))
         return at_ms
 
     def sound(self, event: SpeechEvent) -> None:
@@ -247,10 +247,12 @@ class PendingSpeech:
         return self.expectation.kind in ("yes_no", "choice") and self.voiced_ms in ONE_WORD_MS
 
     def _lacks_last_words(self) -> bool:
-        return not self.words_are_recent and self._agenda.due(self.after_stir(self.end_ms + LIKELY_END_MS))
+        return not self.words_are_recent and self._agenda.due(
+            self.postponed_by_sound(self.end_ms + LIKELY_END_MS)
+        )
 
     def _pause_has_lasted(self, segment: Segment) -> bool:
-        if not self._agenda.due(self.after_stir(self.end_ms + COMMIT_MS)):
+        if not self._agenda.due(self.postponed_by_sound(self.end_ms + COMMIT_MS)):
             return False
         held = self.words_are_recent and holds_turn(segment.text, *language(self._question))
         return not (held and self._streams) or self._agenda.due(self.end_ms + HELD_COMMIT_MS)

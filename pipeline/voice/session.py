@@ -200,7 +200,7 @@ class VoiceSession:
             logger.exception("The voice session failed")
             self._on_fault(error)
 
-    def _do(self, decision: do.Decision) -> None:
+    def _do(self, decision: do.TurnDecision) -> None:
         match decision:
             case do.SendAudio(samples):
                 self._pipeline.send(InputAudioRawFrame(samples.tobytes(), RATE, 1))

@@ -190,7 +190,7 @@ async def test_a_correction_replaces_the_outcome_and_effects_wait_for_the_end(ri
 async def abandon(rig):
     """Dial as a worker that then dies, and let another find out."""
     taken = await rig.scheduler._queue.claim()
-    await rig.scheduler._queue.clear(taken)
+    await rig.scheduler._queue.wait_to_dial(taken)
     return taken.attempt_id
 
 
