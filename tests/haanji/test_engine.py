@@ -86,7 +86,7 @@ async def test_an_order_is_confirmed_while_bad_requests_and_packets_arrive(rig):
 
 
 async def test_a_profiles_own_local_voice_is_loaded_before_any_call(tmp_path, database_url):
-    folder = shutil.copytree(ROOT / "haanji/starter", tmp_path / "profiles/own")
+    folder = shutil.copytree(ROOT / "haanji/starter/flow", tmp_path / "profiles/own")
     with (folder / "profile.yaml").open("a") as file:
         file.write("\nspeech: {voice: local}\n")
     tables = {"profile_dirs": [folder], "speech": {"recognition": "sarvam", "voice": "sarvam"}}
