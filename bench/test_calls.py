@@ -16,7 +16,7 @@ PLANS = {
     SIP: (40, 190, 2),
     STREAMS: (40, 190, 2),
     TUNED: (12, 24, 4),
-    LIVEKIT_TUNED: (12, 24, 4),
+    LIVEKIT_TUNED: (12, 36, 4),
     STOCK: (5, 7, 4),
     LIVEKIT: (8, 16, 4),
 }

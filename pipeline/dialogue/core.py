@@ -215,6 +215,9 @@ class FlowDialogue:
     async def _answer(self, turn: Turn, heard: Heard) -> None:
         last = self._last if heard.continues else None
         decision = await self._read(heard)
+        if last and heard.doubtful:  # Voices trail off, and a faint "please" takes nothing from a clear yes.
+            as_if_sure = await self._read(replace(heard, doubtful=False))
+            decision = as_if_sure if _same(last.decision, as_if_sure) else decision
         self._toolbox.new_request(continues=heard.continues)
         secret = self._wants_secret(self._state_before(heard))
         self._history.caller("[hidden]" if secret else heard.text, continues=heard.continues)

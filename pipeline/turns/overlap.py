@@ -126,7 +126,7 @@ class SpeechInContext:
 
         People who talk in the room are sometimes as loud as the caller, so after them a yes is asked twice.
         """
-        if self._is_faint() != self._assents:
+        if self._is_faint() != self._assents and not self.continues:
             self._others_talk = not self._assents
         self.caller_level.learn(self.worded_level_db, answered=answered)
 

@@ -203,3 +203,15 @@ async def test_a_hang_up_with_a_change_still_open_goes_to_a_person_and_not_to_a_
         await talk.say("Yes", *said)
         await talk.dialogue.close()
         assert talk.outcome == outcome
+
+
+@pytest.mark.parametrize(
+    ("whole", "outcome"),
+    [("Yes. Please.", "confirmed"), ("Yes. But not that address.", "human"), ("Yes. Cancel it.", "human")],
+)
+async def test_faint_words_after_a_clear_yes_undo_it_only_if_they_would_change_something(whole, outcome):
+    async with talking("cod-confirm", lang="en-IN") as talk:
+        await talk.say("Yes", "Yes.")
+        async for _ in talk.dialogue.respond(Heard(whole, continues=True, doubtful=True)):
+            pass
+        assert (talk.outcome, len(talk.done("confirm_order"))) == (outcome, 1)
