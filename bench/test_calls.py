@@ -70,6 +70,7 @@ async def measure_wait(name, folder, core, wait_ms):
 
 @pytest.fixture(scope="module")
 def folders(tmp_path_factory):
+    """Each keeps its run's calls, and the retries that they are owed, so no later run may start in it."""
     return {name: tmp_path_factory.mktemp("system") for name in SYSTEMS}
 
 
@@ -102,18 +103,21 @@ def capacity(figures):
 
 
 @pytest.mark.parametrize("name", [SIP, *TUNED_PEERS])
-def test_uneven_vendors(figures, folders, name):
+def test_uneven_vendors(figures, tmp_path, name):
     own = figures(name)
     with cores() as (core, _):
-        own["uneven"] = uneven = uvloop.run(measure_uneven(name, folders[name], core))
+        own["uneven"] = uneven = uvloop.run(measure_uneven(name, tmp_path, core))
     assert name != SIP or not any(kind["unanswered"] for kind in uneven.values())
 
 
 @pytest.mark.parametrize("name", OTHER_WAITS_MS)
-def test_a_longer_wait_cuts_off_fewer(figures, folders, name):
+def test_a_longer_wait_cuts_off_fewer(figures, tmp_path_factory, name):
     own = figures(name)
     with cores() as (core, _):
-        others = [uvloop.run(measure_wait(name, folders[name], core, ms)) for ms in OTHER_WAITS_MS[name]]
+        others = [
+            uvloop.run(measure_wait(name, tmp_path_factory.mktemp("wait"), core, ms))
+            for ms in OTHER_WAITS_MS[name]
+        ]
     own["curve"] = sorted([own["model"], *others], key=lambda point: (point["p50"], -cut_off(point)))
     assert cut_off(others[-1]) <= cut_off(others[0])
 

@@ -1,6 +1,5 @@
 """Imports of shops' exports, and the refusal of workbooks that unpack to far more than their size."""
 
-import asyncio
 import csv
 import os
 import subprocess
@@ -16,6 +15,12 @@ from haanji.pipeline.errors import HaanjiError
 from tests.control.rig import PROFILE
 from tests.control.test_campaign_files import BOMBS, bomb
 from tests.profiles.exports import SHOPIFY, shopify_order
+
+PEAK_OF_COMMAND = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
+"""Linux counts a parent's size towards its child's peak, so the parent has to be small."""
 
 
 def write_export(path, count):
@@ -57,7 +62,7 @@ def test_importing_100_000_rows_of_a_shopify_export(benchmark, tmp_path):
 def test_refusing_a_workbook_that_unpacks_to_a_huge_one(benchmark, tmp_path, kind):
     """The time and peak memory of the process that reads workbooks."""
     (file := tmp_path / "list.xlsx").write_bytes(bomb(kind))
-    command = [
+    reader = [
         sys.executable,
         "-P",
         "-m",
@@ -74,13 +79,8 @@ def test_refusing_a_workbook_that_unpacks_to_a_huge_one(benchmark, tmp_path, kin
             async with open_sheet(file, {}, sheet=None, encoding="utf-8"):
                 pass
         seconds = time.perf_counter() - start
-        with subprocess.Popen(command, stderr=subprocess.DEVNULL) as child:
-            *_, usage = await asyncio.to_thread(os.wait4, child.pid, 0)
-        return {
-            "seconds": round(seconds, 2),
-            "cpu_s": usage.ru_utime + usage.ru_stime,
-            "peak_mb": usage.ru_maxrss // 1024,
-        }
+        peak_kb = subprocess.check_output([sys.executable, "-c", PEAK_OF_COMMAND, *reader])
+        return {"seconds": round(seconds, 2), "peak_mb": int(peak_kb) // 1024}
 
     figures = measure(benchmark, work)
     assert figures["seconds"] < 2
