@@ -32,7 +32,7 @@
   now: *now
   payload: *booking
   caller: ["Yes", Please move it, Wednesday at 4 pm, "Yes"]
-  expect: {outcome: null, not_called: [move_appointment]}
+  expect: {outcome: human, not_called: [move_appointment]}  # It ends with the change still open.
 
 - name: nothing-to-offer
   now: *now

@@ -14,6 +14,7 @@ from haanji.pipeline.llm.chat import open_model
 from haanji.settings import make_settings
 from tests.control.gateway.support import CATALOG, make_profile
 from tests.doubles.chat import ChatDouble, Reply
+from tests.support import ROOT
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 
@@ -24,11 +25,11 @@ async def runner(tmp_path_factory):
         yield runner
 
 
-@pytest.mark.parametrize(("name", "at_least"), [("site-procurement", 50), ("cod-confirm", 16)])
-async def test_the_bundled_scenarios_pass(runner, name, at_least):
+@pytest.mark.parametrize("name", sorted(path.parent.name for path in ROOT.glob("profiles/*/evals.yaml")))
+async def test_the_bundled_scenarios_pass(runner, name):
     verdicts = await runner.run_all(select([name], CATALOG))
     assert {v.scenario.name: v.problems or v.skipped for v in verdicts if not v.passed} == {}
-    assert len(verdicts) >= at_least
+    assert len(verdicts) >= {"site-procurement": 50, "cod-confirm": 16}.get(name, 1)
     assert readiness(verdicts) == "ready"
 
 
