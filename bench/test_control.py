@@ -20,6 +20,7 @@ from haanji.control.calls.attempts import release_claim
 from haanji.control.calls.records import list_calls
 from haanji.control.control_plane import ControlPlane
 from haanji.control.dialer.claim import RouteLimits
+from haanji.control.dialer.faults import DialFaults
 from haanji.control.dialer.held import HeldChannels
 from haanji.control.dialer.queue import DialQueue
 from haanji.control.settings import DialerSettings
@@ -102,9 +103,8 @@ def test_a_claim_among_a_million_finished_and_100_000_waiting_calls(benchmark, t
         async with open_store(tmp_path) as store:
             await store.pool.execute(FILL)
             await store.pool.execute("checkpoint")
-            queue = DialQueue(
-                store, LIVE, {"main": RouteLimits(100, 1000)}, lambda *_: ["main"], HeldChannels(store, dict)
-            )
+            limits, held = {"main": RouteLimits(100, 1000)}, HeldChannels(store, dict)
+            queue = DialQueue(store, LIVE, limits, lambda *_: ["main"], held, DialFaults(lambda *_: None), {})
             for _ in range(500):
                 async with timed(claims):
                     taken = await queue.claim()

@@ -1,6 +1,7 @@
 """The cost of understanding a turn, making text speakable, and taking in a model's reply."""
 
 import asyncio
+import itertools
 import subprocess
 import sys
 import time
@@ -11,6 +12,7 @@ import pytest
 from haanji.pipeline.language.speakable import speakable
 from haanji.pipeline.language.understand import understand
 from haanji.pipeline.language.when import parse_callback
+from haanji.pipeline.language.words import RECENT_TURNS
 from haanji.pipeline.llm.chat import open_model
 from haanji.pipeline.llm.clauses import ClauseSplitter
 from haanji.pipeline.llm.settings import ModelSettings
@@ -19,12 +21,18 @@ from tests.support import ROOT
 NOW = datetime(2027, 1, 5, 15, tzinfo=UTC)
 RAMBLE = "हाँ जी मैंने order किया था but I am not at home this week so please don't send it before Monday "
 JOBS = {
-    "one word": lambda: understand("हाँ"),
-    "twenty words": lambda: understand(RAMBLE),
+    "one word": lambda: understand(afresh("हाँ")),
+    "twenty words": lambda: understand(afresh(RAMBLE)),
     "callback time": lambda: parse_callback("abhi nahi, kal shaam saadhe paanch baje call karna", NOW),
     "speakable": lambda: speakable("ऑर्डर #1042, ₹2,350, 14 MG Road, Pune 411001 पर कल 17:30 बजे।", "hi-IN"),
 }
 REPLY = "Your order ships today, and it should reach you in three days. " * 4
+SPACES = itertools.cycle(range(2 * RECENT_TURNS))
+
+
+def afresh(text):
+    """The same words, in a form that the cache of recent turns no longer holds."""
+    return text + " " * next(SPACES)
 
 
 @pytest.mark.parametrize("job", JOBS)
