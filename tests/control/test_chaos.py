@@ -72,7 +72,7 @@ async def run_workers(pool, command):
             )
             if done == CALLS and not unsent:
                 return deaths
-            if done:
+            if done or not due:  # None is due if the run begins in everyone's quiet hours.
                 await pool.execute("update skew set ahead = ahead + $1", timedelta(minutes=7 if due else 170))
             if done > next_kill:
                 next_kill += CALLS / 12
