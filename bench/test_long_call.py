@@ -59,7 +59,9 @@ async def hold(url, folder):
     return {"turns": turns, "growth_kb_in_the_last_5_minutes": round(held_kb[-1] - held_kb[-2])}
 
 
-def test_no_growth_over_half_an_hour(benchmark, tmp_path):
+def test_no_growth_over_half_an_hour(benchmark, tmp_path, monkeypatch):
+    # Its model uses no tool, so the call would be ended after ten minutes as going nowhere.
+    monkeypatch.setattr("haanji.pipeline.dialogue.progress.MAX_IDLE_TURNS", 1000)
     with speech_process(final_s=0, first_audio_s=0, script=["Which account is that for?"]) as url:
         try:
             figures = benchmark.pedantic(lambda: uvloop.run(hold(url, tmp_path)), rounds=1)
