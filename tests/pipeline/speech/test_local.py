@@ -1,8 +1,10 @@
 import asyncio
+import math
 import os
 import signal
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from haanji.pipeline.errors import HaanjiError
 from haanji.pipeline.expectation import Expectation
 from haanji.pipeline.speech.engine import SpeechEngine
 from haanji.pipeline.speech.limits import PATIENCE_S
+from haanji.pipeline.speech.local import processes
 from haanji.pipeline.speech.local.processes import ModelProcesses
 from haanji.pipeline.speech.models import fetch_voice
 from haanji.pipeline.speech.settings import AGENT_VOICE, CUSTOMER_VOICE, SpeechSettings
@@ -41,6 +44,20 @@ async def spoken(engine, text):
 def running(pid):
     status = Path(f"/proc/{pid}/stat")
     return status.exists() and status.read_text().rpartition(") ")[2][0] != "Z"
+
+
+@contextmanager
+def stalled(pids):
+    """Stops these model processes for the block, and keeps the watchdog from replacing them meanwhile."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(processes, "_STILL_CHECKS", math.inf)
+        for pid in pids:
+            os.kill(pid, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            for pid in pids:
+                os.kill(pid, signal.SIGCONT)
 
 
 @pytest.mark.parametrize(
@@ -101,16 +118,13 @@ async def test_a_waiting_caller_never_depends_on_background_rendering(engine):
     await background.ready()
     (pid,) = background.pids
     assert os.getpriority(os.PRIO_PROCESS, pid) == 19
-    os.kill(pid, signal.SIGSTOP)
-    try:
+    with stalled([pid]):
         async with calling(engine) as call:
             call.speech.prepare([say("Your order is on its way.")])
             await asyncio.sleep(0.05)
             sink = await call.say("Your order is on its way.")
             assert len(sink.samples) > 6000 and np.abs(sink.samples[:240]).max() > 100
             assert call.start_saying("Your order is on its way.").finished.is_set()
-    finally:
-        os.kill(pid, signal.SIGCONT)
 
 
 async def test_a_stalled_model_fails_the_call_instead_of_leaving_dead_air(engine, monkeypatch):
@@ -119,9 +133,7 @@ async def test_a_stalled_model_fails_the_call_instead_of_leaving_dead_air(engine
     await engine.synthesize("This clause is known,")
     monkeypatch.setattr(engine, "_patience_s", 0.3)
     pids = engine._models.recogniser.pids | engine._models.voices[0].pids | engine._models.voices[1].pids
-    for pid in pids:
-        os.kill(pid, signal.SIGSTOP)
-    try:
+    with stalled(pids):
         async with calling(engine) as call:
             await call.begin(YES_NO)
             await call.feed(yes)
@@ -130,9 +142,6 @@ async def test_a_stalled_model_fails_the_call_instead_of_leaving_dead_air(engine
             assert (await call.say("None of this is known.")).failures == ["voice: no answer in time"]
             broken = await call.say("This clause is known, but this one is not.")
             assert broken.chunks and broken.failures == ["voice: no answer in time"]
-    finally:
-        for pid in pids:
-            os.kill(pid, signal.SIGCONT)
 
 
 async def test_a_backlog_of_lines_gets_a_second_background_process():
