@@ -39,6 +39,16 @@ NO_UDP = """() => {
   };
 }"""
 
+# Keeps what the browser really does to the microphone.
+KEEP_MICROPHONE = """() => {
+  const open = navigator.mediaDevices.getUserMedia.bind(navigator.mediaDevices);
+  navigator.mediaDevices.getUserMedia = async (wanted) => {
+    const stream = await open(wanted);
+    window.microphone = stream.getAudioTracks()[0].getSettings();
+    return stream;
+  };
+}"""
+
 # Keeps how loud the agent has been, as the browser plays it by either way.
 LISTEN = """() => {
   window.loudness = 0;
@@ -143,8 +153,12 @@ async def test_a_persons_recorded_yes_confirms_over_https_behind_nginx(engine, t
         async with new_page(browser, url, "phone", ignore_https_errors=True) as page:
             await sign_in(page, engine.token)
             assert [cookie["secure"] for cookie in await page.context.cookies()] == [True]
+            await page.evaluate(KEEP_MICROPHONE)
             await start_trial(page, "voice call", **SHORT_ORDER)
             await expect(page.locator(".farewell")).to_contain_text("Confirmed")
+            # Gain control makes a first word up to 9 dB louder, so the next would seem to be someone else's.
+            assert await page.evaluate("microphone.autoGainControl") is False
+            assert await page.evaluate("microphone.echoCancellation") is True
             await page.get_by_role("link", name="Open this call’s page").click()
             await expect(button(page, "Play")).to_be_enabled()
             await button(page, "Sign out").click()

@@ -25,7 +25,8 @@ export class Connection {
       if (voice) {
         if (!navigator.mediaDevices)
           throw new Error("Browsers allow the microphone only on HTTPS or localhost.");
-        const audio = { echoCancellation: true, channelCount: 1 };
+        // The engine knows the caller by their level, which gain control would change from turn to turn.
+        const audio = { echoCancellation: true, autoGainControl: false, channelCount: 1 };
         this.#microphone = await navigator.mediaDevices.getUserMedia({ audio });
         this.#audio =
           window.RTCPeerConnection && !rtcFailed
